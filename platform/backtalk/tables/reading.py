@@ -27,8 +27,8 @@ from backtalk.tables.matching import Match, Options, squash
 from backtalk.tables.rows import Line, check_headers, read_lines
 from backtalk.tables.schema import FORMAT_VERSION, TABLES
 from backtalk.tables.sheets import Package, encoding_notice
+from backtalk.tables.totals import is_summary
 
-TOTALS = ("total", "totals", "grandtotal", "sum", "average", "summe", "gesamt", "ergebnis")
 SOURCE_SETTINGS = ("replace", "reshuffle_cards", "held_out")
 ROWS_PICKLED_TOGETHER = 500
 
@@ -126,7 +126,7 @@ class TableReader:
 
     def _drop_totals(self) -> None:
         for key, line in list(self.sessions.items())[-1:]:
-            if squash(key) in TOTALS and not line.values.keys() & {"game", "status", "played_at"}:
+            if is_summary(key) and not line.values.keys() & {"game", "status", "played_at"}:
                 del self.sessions[key]
                 self.notices.append(
                     f"Row {line.row} of the sessions table, {quoted(key)}, was left out as a sum."

@@ -1,0 +1,16 @@
+"""The rows of sums that people work out under a table."""
+
+from backtalk.tables.matching import squash
+
+_SUMS = "total totals grandtotal subtotal sum summe gesamt gesamtergebnis ergebnis totaal totale somme suma"
+_STATISTICS = "average avg mean median sd stdev count"
+
+
+def is_total(label: object) -> bool:
+    """Whether a cell heads a row of sums."""
+    return squash(label) in _SUMS.split()
+
+
+def is_summary(label: object) -> bool:
+    """As `is_total`, with averages and the like. Not for a list of names: a card may be called Count."""
+    return is_total(label) or squash(label) in _STATISTICS.split()
