@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from random import Random
 
 from backtalk.records import SeatRecord
-from backtalk_analytics.statistics import draws_chance
-from backtalk_analytics.statistics.draws import draws, gather
-from backtalk_analytics.statistics.draws_deals import Declared, DrawLog, Drawn, SourceLog
+from backtalk_analytics.statistics.draws import chance as draws_chance
+from backtalk_analytics.statistics.draws.deals import Declared, DrawLog, Drawn, SourceLog
+from backtalk_analytics.statistics.draws.figures import draws, gather
 from backtalk_analytics.statistics.played import Played
 from backtalk_games.mechanics import Deck, Mechanic
 

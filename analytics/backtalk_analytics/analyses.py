@@ -7,11 +7,11 @@ from typing import Any, Generic, TypeVar
 from backtalk import registry
 from backtalk.models import Study
 from backtalk.records import SessionRecord
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.played import Played
 from backtalk_games.contract import Engine
 
 S = TypeVar("S")
-Figures = dict[str, Any]
 Choices = Mapping[str, str]
 
 

@@ -19,6 +19,6 @@ class AnalyticsConfig(AppConfig):
 
     def ready(self) -> None:
         for name in DASHBOARDS:
-            import_module(f"backtalk_analytics.dashboards.{name}")
+            import_module(f"backtalk_analytics.dashboards.{name}.analysis")
         import_module("backtalk_analytics.reports")
         import_module("backtalk_analytics.lab.registration")

@@ -17,11 +17,12 @@ from backtalk.joining.stored_results import discarding_results
 from backtalk.models import Job, Participant, Study
 from backtalk.records import Source, Status
 from backtalk.studies import is_being_filled
-from backtalk_analytics.analyses import ANALYSES, Analysis, Dashboard, Figures, Panel
+from backtalk_analytics.analyses import ANALYSES, Analysis, Dashboard, Panel
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.digest.models import Opening
 from backtalk_analytics.models import Report, SessionSummary
 from backtalk_analytics.selection import Selection, select_sessions
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.summaries import summarised
 
 REPORTS_KEPT = 200

@@ -12,7 +12,8 @@ from backtalk.models import Session, Study
 from backtalk.models.sessions import SOURCES
 from backtalk.records import Source, Status
 from backtalk.refusal import Refusal
-from backtalk_analytics.analyses import Analysis, Figures
+from backtalk_analytics.analyses import Analysis
+from backtalk_analytics.statistics import Figures
 
 Selection = Mapping[str, str]
 """The filters and options that were set, as text. It is a job's arguments and a cache's key."""

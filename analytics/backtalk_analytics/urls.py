@@ -2,7 +2,8 @@ from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
 from backtalk.api.scoped import STUDY
-from backtalk_analytics import api, draws_pages, views
+from backtalk_analytics import api, views
+from backtalk_analytics.dashboards.draws import pages as draws_pages
 
 router = SimpleRouter()
 router.register(f"{STUDY}/reports", api.Reports, "api-report")

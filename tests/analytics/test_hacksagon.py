@@ -11,11 +11,12 @@ from scipy import stats
 
 from backtalk.jobs.progress import silent
 from backtalk_analytics.analyses import ANALYSES
-from backtalk_analytics.dashboards import hacksagon as dashboard
-from backtalk_analytics.statistics import draws_chance, hacksagon_skill
+from backtalk_analytics.dashboards.hacksagon import analysis as dashboard
 from backtalk_analytics.statistics.balance import Company
-from backtalk_analytics.statistics.hacksagon import Summary, hacksagon
-from backtalk_analytics.statistics.hacksagon_shuffles import DeckShape, simulated, stacking
+from backtalk_analytics.statistics.draws import chance as draws_chance
+from backtalk_analytics.statistics.hacksagon import skill as hacksagon_skill
+from backtalk_analytics.statistics.hacksagon.figures import Summary, hacksagon
+from backtalk_analytics.statistics.hacksagon.shuffles import DeckShape, simulated, stacking
 from backtalk_analytics.statistics.played import Played
 from backtalk_games.hacksagon.ledger import Ledger, VirusLife
 from backtalk_games.hacksagon.parameters import HacksagonParameters

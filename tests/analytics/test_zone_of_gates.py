@@ -10,10 +10,10 @@ from scipy.stats import binomtest
 
 from backtalk.jobs.progress import silent
 from backtalk.jobs.runner import run_due_jobs
-from backtalk_analytics.dashboards.zone_of_gates import present
+from backtalk_analytics.dashboards.zone_of_gates.analysis import present
 from backtalk_analytics.statistics.played import Played
-from backtalk_analytics.statistics.zone_of_gates import zone_of_gates
-from backtalk_analytics.statistics.zone_of_gates_log import Race, read_race
+from backtalk_analytics.statistics.zone_of_gates.figures import zone_of_gates
+from backtalk_analytics.statistics.zone_of_gates.runs import Race, read_race
 from backtalk_games.simulation import Lineup, PlayedGame, game_seed, play_game, read_lineup
 from backtalk_games.web.recording import session_record
 from backtalk_games.zone_of_gates.engine import ZoneOfGates

@@ -7,7 +7,7 @@ from typing import Any
 from backtalk.models import RuleVersion
 from backtalk.records import Source
 from backtalk_analytics.analyses import Choices
-from backtalk_analytics.dashboards.survey import read_surveys
+from backtalk_analytics.dashboards.survey.responses import read_surveys
 from backtalk_analytics.statistics.contrasts import Observed, Sides
 from backtalk_analytics.statistics.metrics import Tally
 from backtalk_analytics.statistics.played import Played

@@ -4,7 +4,6 @@ from enum import StrEnum
 
 from django.utils.text import get_text_list
 
-from backtalk_analytics.analyses import Figures
 from backtalk_analytics.comparison.aims import SIGNS
 from backtalk_analytics.comparison.wording import (
     COLUMNS,
@@ -15,6 +14,7 @@ from backtalk_analytics.comparison.wording import (
     unit_of,
 )
 from backtalk_analytics.dashboards.wording import counted
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.contrasts import Verdict
 from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS
 

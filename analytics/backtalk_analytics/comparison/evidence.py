@@ -12,10 +12,11 @@ from backtalk.models import RuleVersion, Session
 from backtalk.night.observing import RULE_CHANGED
 from backtalk.records import SeatKind, SessionRecord, Source, Status, folded
 from backtalk.tables.flags import FLAGS
-from backtalk_analytics.analyses import Choices, Figures, Summariser
+from backtalk_analytics.analyses import Choices, Summariser
 from backtalk_analytics.comparison.answers import read_answers
 from backtalk_analytics.experiments.results import bot_games
 from backtalk_analytics.scoring import lowest_winning
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.balance import Company, read_results
 from backtalk_analytics.statistics.contrasts import Observed, Sides
 from backtalk_analytics.statistics.metrics import (

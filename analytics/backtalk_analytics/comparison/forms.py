@@ -12,9 +12,9 @@ from backtalk.games import study_versions
 from backtalk.models import RuleVersion, Study
 from backtalk.records import Status
 from backtalk.refusal import Refusal
-from backtalk_analytics.analyses import Figures
 from backtalk_analytics.comparison.aims import Aim, aim_of, read_size
 from backtalk_analytics.comparison.results import check_pair
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.metric_names import METRICS, describe_metric, metric_order
 
 COMPANIES = {"": "People only", "mixed": "People against bots"}

@@ -7,11 +7,12 @@ from typing import Any
 import plotly.graph_objects as go
 
 from backtalk_analytics import charts
-from backtalk_analytics.analyses import Dashboard, Figures, Panel
+from backtalk_analytics.analyses import Dashboard, Panel
 from backtalk_analytics.comparison.conclusions import changes_in
 from backtalk_analytics.comparison.wording import COLUMNS, Numbers, column_name, verdict_words
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.experiments.wording import bots_caution
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.metric_names import Area
 
 SIDES = ("first", "second")

@@ -9,8 +9,8 @@ from backtalk.models import DrawSource, RuleVersion
 from backtalk.night import setups
 from backtalk.pages.parameters import changes
 from backtalk.records import folded
-from backtalk_analytics.analyses import Figures
 from backtalk_analytics.comparison import aims
+from backtalk_analytics.statistics import Figures
 
 MOST_CHANGES = 200
 MOST_LINES = 400

@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from backtalk_analytics.analyses import Figures
 from backtalk_analytics.comparison.wording import Numbers, roughly, unit_of, verdict_words
 from backtalk_analytics.dashboards.wording import counted
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.contrasts import Verdict
 from backtalk_analytics.statistics.metric_names import Area
 

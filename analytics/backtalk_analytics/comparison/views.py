@@ -9,13 +9,13 @@ from django.shortcuts import redirect
 from backtalk.access import Right, require
 from backtalk.models import Membership
 from backtalk.pages.base import show, study_page
-from backtalk_analytics.analyses import Figures
 from backtalk_analytics.comparison import panels, results, stored
 from backtalk_analytics.comparison.aims import set_aim
 from backtalk_analytics.comparison.forms import AimForm, PairForm
 from backtalk_analytics.comparison.table import measure_table
 from backtalk_analytics.comparison.wording import COLUMNS, column_name
 from backtalk_analytics.reports import PLAY_LOG_GAMES
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS
 from backtalk_analytics.views import cite_url, csv_response
 from backtalk_games.registry import engines

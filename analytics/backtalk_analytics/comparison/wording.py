@@ -2,8 +2,8 @@
 
 import math
 
-from backtalk_analytics.analyses import Figures
 from backtalk_analytics.dashboards.wording import counted
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.contrasts import Verdict
 from backtalk_analytics.statistics.metric_names import Area
 

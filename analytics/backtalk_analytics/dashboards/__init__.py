@@ -1,1 +1,1 @@
-"""One module for each analysis: its questions, and how its figures answer them."""
+"""One package for each analysis: its questions, and how its figures answer them."""

@@ -9,7 +9,7 @@ from django.urls import reverse
 from backtalk.models import Study
 from backtalk.records import Source
 from backtalk_analytics import reports
-from backtalk_analytics.analyses import ANALYSES, Choices, Figures
+from backtalk_analytics.analyses import ANALYSES, Choices
 from backtalk_analytics.comparison import stored
 from backtalk_analytics.comparison.forms import PairForm
 from backtalk_analytics.digest.citations import Citation
@@ -17,6 +17,7 @@ from backtalk_analytics.experiments import choices, showing
 from backtalk_analytics.experiments.reading import Reading
 from backtalk_analytics.models import Report
 from backtalk_analytics.selection import SelectionForm
+from backtalk_analytics.statistics import Figures
 
 SIMULATED = " From simulated games."
 

@@ -22,8 +22,7 @@ from backtalk_analytics.experiments.columns import (
 from backtalk_analytics.experiments.models import Experiment, Figure, Variant
 from backtalk_analytics.experiments.plans import Target
 from backtalk_analytics.experiments.trailing import Parting, parting, unpack_races
-from backtalk_analytics.statistics.differences import ALPHA, Sample, difference
-from backtalk_analytics.statistics.draws_chance import holm
+from backtalk_analytics.statistics.differences import ALPHA, Sample, difference, holm
 from backtalk_analytics.statistics.intervals import Interval
 
 MOST_BLOCKS = 2_000

@@ -7,7 +7,7 @@ from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.models import Job, Study
 from backtalk.refusal import Refusal
 from backtalk_analytics.lab.questions import LabComparison, LabSweep
-from backtalk_analytics.statistics.odds.estimates import Figures
+from backtalk_analytics.statistics import Figures
 
 VERSION = 1
 """Raise it when the figures change, so that stored ones are made anew."""

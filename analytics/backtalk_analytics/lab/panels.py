@@ -7,7 +7,7 @@ from typing import Any
 from backtalk_analytics.analyses import Panel
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.lab.lines import Line, lines
-from backtalk_analytics.statistics.odds.estimates import Figures
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.odds.sequences import RUNS, WINDOWS
 
 Profiles = Sequence[Figures]

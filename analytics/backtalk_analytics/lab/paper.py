@@ -8,7 +8,7 @@ from backtalk_analytics.analyses import Panel
 from backtalk_analytics.lab.panels import combat_panels
 from backtalk_analytics.lab.questions import LabComparison
 from backtalk_analytics.lab.starting_points import CLASSICS
-from backtalk_analytics.statistics.odds.estimates import Figures
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.odds.sequences import RUNS, WINDOWS
 
 # As de Mesentier Silva, Salge, Isaksen, Togelius and Nealen printed them (FDG 2018), row for row.

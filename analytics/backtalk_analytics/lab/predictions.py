@@ -11,8 +11,8 @@ from backtalk_analytics.analyses import Panel
 from backtalk_analytics.charts import shares
 from backtalk_analytics.dashboards.wording import SOME_INTERVALS, counted, rows_of
 from backtalk_analytics.selection import select_sessions
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import clustered_mean
-from backtalk_analytics.statistics.odds.estimates import Figures
 from backtalk_games.micro_combat.engine import MicroCombat
 
 MOST_PREDICTIONS = 20_000

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.refusal import Refusal, causes, quoted
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.odds.chain import count_states
-from backtalk_analytics.statistics.odds.estimates import Figures
 from backtalk_analytics.statistics.odds.profile import draws_to_follow, profile
 from backtalk_analytics.statistics.odds.sweep import mixes, sweep
 from backtalk_games.mechanics import Mechanic, MechanicError

@@ -9,7 +9,8 @@ from backtalk_analytics.charts import PALETTE, REFERENCE, Chart, figure
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.lab.lines import SYMBOLS
 from backtalk_analytics.lab.questions import LabTarget
-from backtalk_analytics.statistics.odds.estimates import SIMULATED, Figures
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.odds.estimates import SIMULATED
 from backtalk_analytics.statistics.odds.sweep import GAMES
 
 NEAREST = 5

@@ -7,11 +7,12 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from backtalk.models import Study
-from backtalk_analytics.analyses import Analysis, Choices, Figures, Option, register
+from backtalk_analytics.analyses import Analysis, Choices, Option, register
 from backtalk_analytics.machine_play import figures, panels
 from backtalk_analytics.machine_play.models import SketchAnswer
 from backtalk_analytics.machine_play.plays import EVENT_KINDS, Play, read_play
 from backtalk_analytics.machine_play.queries import faults_refused
+from backtalk_analytics.statistics import Figures
 from backtalk_games.sketches.engine import SketchGame, SketchParameters
 from backtalk_games.sketches.search.answers import Status
 from backtalk_games.sketches.search.asking import outcomes_in

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from backtalk_analytics.machine_play.plays import Play
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import clustered_mean
 from backtalk_analytics.statistics.played import Played
 from backtalk_games.sketches.search.answers import Answer
@@ -16,7 +16,6 @@ LONGEST_PAUSE = 120
 FEWEST_PAUSES = 3
 PLACES_SHOWN = 10
 
-Figures = dict[str, Any]
 Plays = Sequence[Played[Play]]
 Moments = Sequence[Sequence[Step]]
 """For each play: its start, and its steps as far as the query goes."""

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from backtalk_analytics import charts
-from backtalk_analytics.analyses import Dashboard, Figures, Panel
+from backtalk_analytics.analyses import Dashboard, Panel
 from backtalk_analytics.dashboards.wording import SOME_INTERVALS, basis, counted, interval, rows_of
 from backtalk_analytics.machine_play.figures import FEWEST_PAUSES, LONGEST_PAUSE, PLACES_SHOWN
+from backtalk_analytics.statistics import Figures
 from backtalk_games.sketches.search.answers import Status
 
 SCORE_QUESTION = "How close do people come to the best score?"

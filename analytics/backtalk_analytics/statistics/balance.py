@@ -8,13 +8,13 @@ from statistics import fmean
 from typing import Any, TypeVar
 
 from backtalk.records import SeatKind, SeatRecord, SessionRecord, Status
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import clustered_mean, distribution, wilson, win_rate
 from backtalk_analytics.statistics.played import Played, Spellings
 from backtalk_analytics.statistics.races import race_figures
 from backtalk_analytics.statistics.standings import Races
 
 K = TypeVar("K", str, int)
-Figures = dict[str, Any]
 
 
 class Company(StrEnum):

@@ -4,15 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from backtalk_analytics.statistics.differences import ALPHA, Difference, difference
-from backtalk_analytics.statistics.draws_chance import holm
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.differences import ALPHA, Difference, difference, holm
 from backtalk_analytics.statistics.metric_names import Area, describe_metric, metric_order
 from backtalk_analytics.statistics.metrics import Metrics
 from backtalk_analytics.statistics.planning import clusters_needed
-
-Figures = dict[str, Any]
 
 YARDSTICK = 0.2
 """A change worth planning for where none is named: 20 points of a share, or a fifth of a mean."""

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import accumulate
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from backtalk.records import SeatKind, SeatRecord, folded
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import clustered_difference, clustered_mean
 from backtalk_analytics.statistics.notes import (
     Notes,
@@ -23,7 +24,6 @@ from backtalk_analytics.statistics.played import Played, Spellings
 from backtalk_analytics.statistics.survival import Curve, Wait, kaplan_meier
 
 K = TypeVar("K", bound=Hashable)
-Figures = dict[str, Any]
 Said = Mapping[str, Mapping[tuple[str, str], str]]
 """Questionnaire answers: by the name of their split, what each (session, seat) said."""
 

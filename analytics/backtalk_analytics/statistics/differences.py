@@ -6,7 +6,7 @@ method in words and its measured coverage.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -146,3 +146,12 @@ def difference(first: Sample, second: Sample, is_share: bool) -> Difference | No
         correlation = covariance / math.sqrt(one.variance * other.variance)
         correlation *= 1 - min(ties, DOUBTED_TIES) * ties / len(shared) ** 2 if correlation > 0 else 1
     return Difference(one, other, correlation)
+
+
+def holm(ps: Sequence[float | None]) -> list[float | None]:
+    adjusted: list[float | None] = [None] * len(ps)
+    ranked = sorted((p, place) for place, p in enumerate(ps) if p is not None)
+    floor = 0.0
+    for rank, (p, place) in enumerate(ranked):
+        adjusted[place] = floor = min(1.0, max(floor, p * (len(ranked) - rank)))
+    return adjusted

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from backtalk.records import Kind, SessionRecord, folded
 from backtalk.tables.numbers import readings
-from backtalk_analytics.draws_reading import read_draws
 from backtalk_analytics.statistics.balance import Company, read_results
-from backtalk_analytics.statistics.diffusion_log import read_knowledge
+from backtalk_analytics.statistics.diffusion.knowledge import read_knowledge
+from backtalk_analytics.statistics.draws.reading import read_draws
 from backtalk_analytics.statistics.metric_names import Metric, describe_metric
 from backtalk_analytics.statistics.notes import Observers, Standing, observers_of, read_notes, score_notes
 from backtalk_analytics.statistics.pacing import Race

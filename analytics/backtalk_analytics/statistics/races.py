@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import clustered_mean, distribution, win_rate
 from backtalk_analytics.statistics.pacing import Race
 
-Figures = dict[str, Any]
 Raced = Sequence[tuple[str, Race]]
 """Each game with its cluster."""
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, median, stdev
 from typing import Any
 
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import (
     clustered_difference,
     clustered_mean,
@@ -13,8 +14,6 @@ from backtalk_analytics.statistics.intervals import (
 from backtalk_analytics.statistics.played import Spellings
 from backtalk_surveys.forms.definition import BOUNDED, NUMERIC, TEXTS, Answers, Item, Kind, Scale
 from backtalk_surveys.forms.scoring import combine, cronbach_alpha, item_scores, score_range
-
-Figures = dict[str, Any]
 
 
 @dataclass(frozen=True)

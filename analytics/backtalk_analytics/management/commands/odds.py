@@ -6,7 +6,7 @@ from backtalk.management.base import BacktalkCommand
 from backtalk.refusal import Refusal
 from backtalk_analytics.lab.panels import basis
 from backtalk_analytics.lab.questions import LabComparison, LabMechanic
-from backtalk_analytics.statistics.odds.estimates import Figures
+from backtalk_analytics.statistics import Figures
 from backtalk_games.mechanics import MechanicError
 from backtalk_games.micro_combat.damage import damage_of
 

@@ -19,8 +19,8 @@ from backtalk.tables.escaping import write_csv
 from backtalk.tables.exporting import snapshot
 from backtalk.tables.schema import FORMAT, FORMAT_VERSION
 from backtalk.tables.writing import codebook
-from backtalk_analytics.analyses import Figures
 from backtalk_analytics.sharing.models import DataSet
+from backtalk_analytics.statistics import Figures
 
 SUMS = "SHA256SUMS"
 HELD_BACK = ("consents", "consent_texts", "erased_answers")

@@ -25,7 +25,7 @@ from backtalk.tables.exporting import Spool, snapshot
 from backtalk.tables.files import FileImport
 from backtalk.tables.matching import Options
 from backtalk.tables.schema import CORE_TABLES
-from backtalk_analytics.dashboards.survey import read_surveys
+from backtalk_analytics.dashboards.survey.responses import read_surveys
 from backtalk_analytics.sharing.data_sets.exclusions import Census
 from backtalk_analytics.sharing.models import DataSet
 from backtalk_analytics.statistics.played import Played

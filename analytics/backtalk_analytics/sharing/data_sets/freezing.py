@@ -18,7 +18,7 @@ from backtalk.jobs.progress import Progress, part
 from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.models import Batch, Job, Study
 from backtalk.refusal import Refusal, quoted
-from backtalk_analytics.analyses import ANALYSES, Analysis, Figures
+from backtalk_analytics.analyses import ANALYSES, Analysis
 from backtalk_analytics.reports import compute_figures, present
 from backtalk_analytics.selection import SelectionForm
 from backtalk_analytics.sharing import limits
@@ -28,6 +28,7 @@ from backtalk_analytics.sharing.data_sets.exclusions import checked_exclusions, 
 from backtalk_analytics.sharing.models import DataSet
 from backtalk_analytics.sharing.reports.vocabulary import known_roles
 from backtalk_analytics.sharing.scope import FILTERS, offered_analyses
+from backtalk_analytics.statistics import Figures
 
 JOB = "data_set"
 HEAVY = ("archive", "dashboards", "account", "fingerprints", "excluded")

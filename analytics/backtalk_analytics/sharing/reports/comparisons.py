@@ -2,11 +2,12 @@
 
 from backtalk.jobs.progress import Progress
 from backtalk.models import RuleVersion
-from backtalk_analytics.analyses import Dashboard, Figures
+from backtalk_analytics.analyses import Dashboard
 from backtalk_analytics.comparison.conclusions import conclude
 from backtalk_analytics.comparison.results import compare_versions, present
-from backtalk_analytics.draws_sources import StudySources
+from backtalk_analytics.dashboards.draws.sources import StudySources
 from backtalk_analytics.sharing.reports.vocabulary import Vocabulary
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.metric_names import METRICS
 
 NUMBERS = ("chosen", "people", "bots", "left_out", "comparisons", "source")

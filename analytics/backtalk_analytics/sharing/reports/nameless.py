@@ -9,8 +9,8 @@ from backtalk.erasure import is_personal
 from backtalk.holders import CHANGES
 from backtalk.payloads import DrawData, KnowledgeData, SuspicionData, observation_of
 from backtalk.records import ENGINE_AUTHOR, EventRecord, Kind, SeatKind, SeatRecord, SessionRecord, folded
-from backtalk_analytics.draws_reading import PARTIAL, marked_partial
 from backtalk_analytics.sharing.reports.vocabulary import Vocabulary
+from backtalk_analytics.statistics.draws.reading import PARTIAL, marked_partial
 from backtalk_analytics.statistics.played import Played
 from backtalk_analytics.statistics.standings import SCORE, score_in
 

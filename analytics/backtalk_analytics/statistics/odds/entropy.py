@@ -5,8 +5,9 @@ from random import Random
 import numpy as np
 
 from backtalk.jobs.progress import Progress, silent
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.odds.chain import chain_of
-from backtalk_analytics.statistics.odds.estimates import EXACT, SIMULATED, Figures, interval_of
+from backtalk_analytics.statistics.odds.estimates import EXACT, SIMULATED, interval_of
 from backtalk_games.mechanics import Deck, Mechanic
 
 SEQUENCES = 200

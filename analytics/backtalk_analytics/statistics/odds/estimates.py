@@ -1,13 +1,9 @@
 """What every figure of the lab says about how it was found."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from backtalk_analytics.statistics.intervals import Interval, t_quantile
-
-Figures = dict[str, Any]
 
 EXACT, SIMULATED = "exact", "simulated"
 

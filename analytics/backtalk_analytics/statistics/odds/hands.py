@@ -6,9 +6,10 @@ from math import comb
 
 import numpy as np
 
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import wilson
 from backtalk_analytics.statistics.odds.chain import chain_of, lumped
-from backtalk_analytics.statistics.odds.estimates import EXACT, SIMULATED, Figures
+from backtalk_analytics.statistics.odds.estimates import EXACT, SIMULATED
 from backtalk_games.mechanics import Mechanic
 from backtalk_games.mechanics.sampling import sample
 

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from backtalk.jobs.progress import Progress, part, silent
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.odds.chain import count_states
 from backtalk_analytics.statistics.odds.combat import combat
 from backtalk_analytics.statistics.odds.entropy import entropy
-from backtalk_analytics.statistics.odds.estimates import SIMULATED, Figures
+from backtalk_analytics.statistics.odds.estimates import SIMULATED
 from backtalk_analytics.statistics.odds.hands import hand_odds
 from backtalk_analytics.statistics.odds.sequences import runs, saliency
 from backtalk_games.mechanics import Mechanic, MechanicError

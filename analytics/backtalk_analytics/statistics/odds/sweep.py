@@ -5,8 +5,8 @@ from itertools import product
 from math import hypot
 
 from backtalk.jobs.progress import Progress, silent
+from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.odds.combat import combat
-from backtalk_analytics.statistics.odds.estimates import Figures
 from backtalk_games.mechanics import Mechanic
 
 GAMES = 20_000

@@ -1,0 +1,150 @@
+"""The dashboard of how knowledge spreads."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from backtalk.models import Study
+from backtalk.refusal import quoted
+from backtalk_analytics.analyses import Analysis, Choices, Dashboard, Option, Panel, register
+from backtalk_analytics.dashboards.balance.analysis import COMPANIES
+from backtalk_analytics.dashboards.diffusion import panels as diffusion_panels
+from backtalk_analytics.dashboards.diffusion.sneak_panels import planning, sneak_panels
+from backtalk_analytics.dashboards.wording import counted
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.balance import Company
+from backtalk_analytics.statistics.diffusion.figures import diffusion
+from backtalk_analytics.statistics.diffusion.knowledge import KINDS, Knowledge, read_knowledge
+from backtalk_analytics.statistics.played import Played
+
+CLOCKS = {"game": "The start of the game", "fact": "The first to know it"}
+SPANS = {"all": "Every turn", "half": "While half still ran"}
+NOTHING_LOGGED = Panel(
+    "reach",
+    "How far does the news get?",
+    "None of these sessions logs who learned what. Play a game of Sneak, or import a knowledge table with the "
+    "columns session, fact, turn and receiver.",
+    wide=True,
+)
+
+
+def _cautions_on_sessions(figures: Figures) -> Iterator[str]:
+    if figures["other_company"]:
+        yield (
+            f"People and bots are not pooled. Shown: {COMPANIES[figures['company']].lower()}. "
+            f"Sessions with other players, which Filters can show: {figures['other_company']:,}."
+        )
+    if figures["without_knowledge"] and figures["facts"]:
+        yield f"Left out: {counted(figures['without_knowledge'], 'session')} with no knowledge logged."
+    if figures["without_turns"]:
+        yield (
+            f"No count of turns in {counted(figures['without_turns'], 'session')}. The last turn with knowledge "
+            "or a seat's exit stands in, which makes spreading look faster if play went on."
+        )
+    if figures["repeats"]:
+        yield f"Left out: {counted(figures['repeats'], 'row')} in which a seat learned a fact again."
+
+
+def _cautions_on_fact(figures: Figures, fact: Figures) -> Iterator[str]:
+    if (facts := len(figures["facts"]) + figures["facts_not_listed"]) > 1:
+        yield f"Shown: {quoted(fact['fact'])} in {quoted(fact['game'])}, one of {facts:,} facts. Choose under Filters."
+    if figures["facts_not_listed"]:
+        yield f"Only the {len(figures['facts']):,} facts in the most sessions are listed."
+    if fact["sessions_without"]:
+        yield f"Left out: {counted(fact['sessions_without'], 'session')} of this game in which nobody learned it."
+    if figures["clock"] == "fact":
+        yield "Reach, waits and the Bass fit count turns from the first seat to know the fact."
+    elif fact["median_first_turn"] > 1:
+        yield (
+            f"It is first known in turn {fact['median_first_turn']:g} (the median). If it only comes true in "
+            "mid-game, count turns from the first to know it, under Filters."
+        )
+    if unbacked := figures["shown"]["spreaders"]["unbacked"]:
+        yield f"In {counted(unbacked, 'telling')} the source is not logged as knowing it by then."
+
+
+def present(figures: Figures) -> Dashboard:
+    counts = [
+        ("sessions", figures["sessions"]),
+        ("facts", len(figures["facts"]) + figures["facts_not_listed"]),
+        ("learnings", figures["learnings"]),
+    ]
+    cautions, shown = list(_cautions_on_sessions(figures)), figures["shown"]
+    if not shown:
+        return Dashboard(counts, [NOTHING_LOGGED], cautions)
+    fact, told = figures["facts"][shown["index"]], shown["spreaders"]
+    panels = [
+        diffusion_panels.reach(fact),
+        diffusion_panels.milestones(fact),
+        diffusion_panels.bass(fact, shown["bass"], figures["span"]),
+    ]
+    if shown["by_version"]:
+        panels.append(diffusion_panels.by_version(fact, shown["by_version"]))
+    panels += [diffusion_panels.tree(shown), diffusion_panels.spreaders(fact, told)]
+    if len(told["by_channel"]) > 1:
+        panels.append(diffusion_panels.channels(told["by_channel"]))
+    if len(figures["facts"]) > 1:
+        panels.append(diffusion_panels.all_facts(figures["facts"]))
+    if figures["planning"]:
+        panels.append(planning(figures["planning"]))
+    if figures["sneak"]:
+        panels += sneak_panels(figures["sneak"], shown)
+    return Dashboard(counts, panels, [*cautions, *_cautions_on_fact(figures, fact)])
+
+
+def compute(study: Study, sessions: Sequence[Played[Knowledge]], chosen: Choices) -> Figures:
+    company = Company(chosen["company"]) if "company" in chosen else None
+    return diffusion(
+        sessions,
+        company,
+        chosen.get("fact", ""),
+        chosen.get("session", ""),
+        from_first_knower=chosen.get("clock") == "fact",
+        fit_while_half_ran=chosen.get("span") == "half",
+    )
+
+
+def observations(
+    study: Study, sessions: Sequence[Played[Knowledge]], chosen: Choices
+) -> Iterator[Sequence[Any]]:
+    yield (
+        *("session", "group", "game", "version", "company", "seats", "last_turn"),
+        *("fact", "turn", "receiver", "source", "channel"),
+    )
+    for session in sessions:
+        known = session.summary
+        shared = (session.key, session.group, session.game, session.version, known.company)
+        for fact, learnings in known.facts:
+            for learning in learnings:
+                yield (*shared, len(known.seats), known.last_turn, fact, *learning)
+
+
+def _facts_in(figures: Figures) -> Choices:
+    return {one["fact"]: one["fact"] for one in figures["facts"]}
+
+
+def _sessions_in(figures: Figures) -> Choices:
+    return {key: key for key in (figures["shown"]["sessions"] if figures["shown"] else ())}
+
+
+register(
+    Analysis(
+        kind="diffusion",
+        title="Diffusion",
+        question="How does knowledge spread?",
+        order=24,
+        version=1,
+        event_kinds=KINDS,
+        summary_type=Knowledge,
+        summarise=read_knowledge,
+        compute=compute,
+        present=present,
+        observations=observations,
+        options=(
+            Option("fact", "Fact", choices_in=_facts_in),
+            Option("clock", "Count turns from", CLOCKS),
+            Option("span", "Bass fit over", SPANS),
+            Option("session", "Session to draw", choices_in=_sessions_in),
+            Option("company", "Who played", COMPANIES),
+        ),
+    )
+)

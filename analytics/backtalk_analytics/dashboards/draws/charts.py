@@ -1,0 +1,96 @@
+"""What was drawn, beside the range that luck gives."""
+
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from backtalk_analytics import charts
+from backtalk_analytics.charts import Chart
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.draws.chance import by_surprise
+
+MOST_ROWS = 15
+RANGE = "rgba(128, 138, 150, 0.3)"
+
+
+def most_extreme(rows: Sequence[Figures], most: int = MOST_ROWS) -> list[Figures]:
+    """Those furthest from what luck gives, in their own order."""
+    places = sorted(range(len(rows)), key=lambda place: by_surprise(rows[place]))[:most]
+    return [rows[place] for place in sorted(places)]
+
+
+def beside_luck(labels: Sequence[object], rows: Sequence[Figures], title: str) -> Chart:
+    """A dot for each row's figure, on a bar from `low` to `high`, with a tick at what is expected."""
+    places = list(range(len(rows)))
+    ranged = [place for place in places if rows[place]["low"] is not None]
+    hover = {"hovertemplate": "%{x:.3~r}<extra></extra>"}
+    traces = [
+        go.Bar(
+            name="Range of luck",
+            y=ranged,
+            base=[rows[place]["low"] for place in ranged],
+            x=[rows[place]["high"] - rows[place]["low"] for place in ranged],
+            orientation="h",
+            width=0.6,
+            marker={"color": RANGE, "line": {"width": 0}},
+            hoverinfo="skip",
+        ),
+        go.Scatter(
+            name="Expected",
+            x=[row["expected"] for row in rows],
+            y=places,
+            mode="markers",
+            marker={"symbol": "line-ns-open", "size": 14, "color": charts.REFERENCE, "line": {"width": 2.5}},
+            **hover,
+        ),
+        go.Scatter(
+            name="Observed",
+            x=[row["observed"] for row in rows],
+            y=places,
+            mode="markers",
+            marker={"size": 11, "color": charts.MAIN},
+            **hover,
+        ),
+    ]
+    ends = [
+        row[key] for row in rows for key in ("observed", "expected", "low", "high") if row[key] is not None
+    ]
+    margin = (max(ends) - min(ends)) * 0.05 or 1
+    return charts.figure(
+        traces,
+        xaxis={"title": title, "range": [min(ends) - margin, max(ends) + margin]},
+        yaxis=charts.categories(labels),
+        height=max(200, 110 + 32 * len(rows)),
+        showlegend=True,
+        legend={"traceorder": "reversed"},
+    )
+
+
+def thirds(rows: Sequence[Figures], names: Sequence[str]) -> Chart:
+    """For each kind, a bar for its share of each third."""
+    kinds = list(dict.fromkeys(row["kind"] for row in rows))
+    traces = [
+        go.Bar(
+            name=name,
+            x=[row["share"] for row in some],
+            y=[kinds.index(row["kind"]) for row in some],
+            orientation="h",
+            marker={
+                "color": colour,
+                "pattern": {"shape": shape, "fillmode": "overlay", "solidity": 0.15},
+                "line": {"width": 0},
+            },
+            hovertemplate="%{x:.0%}",
+        )
+        for third, (name, colour, shape) in enumerate(
+            zip(names, charts.PALETTE, ("", "/", "."), strict=False), 1
+        )
+        if (some := [row for row in rows if row["third"] == third])
+    ]
+    return charts.figure(
+        traces,
+        xaxis={"title": "Share of that third’s draws", "tickformat": ".0%"},
+        yaxis=charts.categories(kinds),
+        height=max(200, 110 + 52 * len(kinds)),
+        showlegend=True,
+    )

@@ -1,0 +1,106 @@
+"""The questionnaire dashboard: its figures, rows and links."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from backtalk.models import Study
+from backtalk_analytics.analyses import Analysis, Choices, Option, register
+from backtalk_analytics.dashboards.survey.panels import present
+from backtalk_analytics.dashboards.survey.responses import read_surveys
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.played import Played
+from backtalk_analytics.statistics.survey import survey_figures
+from backtalk_surveys.forms.answers import ANSWERED, NOT_ANSWERED, NOT_ASKED, as_text
+from backtalk_surveys.forms.definition import TEXTS
+from backtalk_surveys.forms.scoring import score
+from backtalk_surveys.models import Response
+
+
+def compute(study: Study, sessions: Sequence[Played[int]], chosen: Choices) -> Figures:
+    surveys, responses = read_surveys(study, sessions, chosen)
+    figures = survey_figures(surveys, chosen.get("form", ""))
+    texts = {
+        survey.key: {key for key, item in survey.items.items() if item.kind in TEXTS} for survey in surveys
+    }
+    keys = dict(study.forms.values_list("pk", "key"))
+    tags = Counter(
+        tag
+        for one in responses
+        if keys.get(one.form_id) == figures["form"]
+        for item in texts[figures["form"]] & one.given.keys()
+        for tag in one.tags.get(item, ())
+    )
+    figures["tags"] = [
+        {"tag": tag, "n": n} for tag, n in sorted(tags.items(), key=lambda pair: (-pair[1], pair[0]))
+    ]
+    # In a study whose sessions are all simulated, answers with no session are still real ones.
+    loose = any(one.session_id is None for one in responses) and "source" not in chosen
+    return figures | ({"source": "real"} if loose else {})
+
+
+def observations(study: Study, sessions: Sequence[Played[int]], chosen: Choices) -> Iterator[Sequence[Any]]:
+    yield (
+        "form",
+        "occasion",
+        "response",
+        "session",
+        "seat",
+        "version",
+        "role",
+        "won",
+        "measure",
+        "name",
+        "status",
+        "value",
+    )
+    for survey in read_surveys(study, sessions, chosen)[0]:
+        for one in survey.responses:
+            who = (survey.key, one.occasion, one.key, one.session, one.seat, one.version, one.role, one.won)
+            for scale in survey.scales:
+                found = score(scale, survey.items, one.answers)
+                yield (*who, "scale", scale.name, "incomplete" if found is None else "complete", found)
+            for key in survey.items:
+                value = one.answers.get(key)
+                status = NOT_ASKED if key not in one.asked else NOT_ANSWERED if value is None else ANSWERED
+                yield (*who, "item", key, status, as_text(value) if isinstance(value, list) else value)
+
+
+def links(study: Study, figures: Figures | None, chosen: Choices) -> list[tuple[str, str]]:
+    if figures is None:
+        return [("Set up a questionnaire, or import answers", reverse("forms", args=[study.slug]))]
+    others = [one for one in figures["forms"] if one["responses"] and one["form"] != figures["form"]]
+    return [
+        *((f"Show “{one['title']}”", f"?{urlencode({**chosen, 'form': one['form']})}") for one in others),
+        (
+            "Search and tag the text answers",
+            f"{reverse('texts', args=[study.slug])}?form={figures['form'] or ''}",
+        ),
+    ]
+
+
+register(
+    Analysis(
+        kind="survey",
+        title="Answers",
+        question="What did the players say?",
+        order=21,
+        version=2,
+        event_kinds=(),
+        summary_type=int,
+        summarise=lambda session: 0,  # Answers are not in the log. Only the choice of sessions is needed.
+        compute=compute,
+        present=present,
+        observations=observations,
+        options=(
+            Option(
+                "form", "Form", choices_in=lambda found: {one["form"]: one["title"] for one in found["forms"]}
+            ),
+        ),
+        has_data=lambda study: Response.objects.filter(form__study=study).exists(),
+        links=links,
+    )
+)

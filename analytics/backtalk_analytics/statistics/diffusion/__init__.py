@@ -1,0 +1,1 @@
+"""How facts spread among the seats."""

@@ -1,0 +1,1 @@
+"""Cards and dice as they were really drawn, judged against luck."""

@@ -1,0 +1,203 @@
+"""All the figures of a study's decks and dice."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from backtalk.records import folded
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.differences import holm
+from backtalk_analytics.statistics.draws import chance
+from backtalk_analytics.statistics.draws.clumping import clumping
+from backtalk_analytics.statistics.draws.counts import count_cards, count_rolls
+from backtalk_analytics.statistics.draws.deals import Deal, Declared, DrawLog, Faces, SourceLog, deals_of
+from backtalk_analytics.statistics.draws.kinds import BY_CARD, kinds_of, type_fields, worths
+from backtalk_analytics.statistics.draws.luck import hands_in, luck, wins_by_card
+from backtalk_analytics.statistics.draws.stopping import Surplus, countable, order_p, uneven
+from backtalk_analytics.statistics.played import Played, Spellings
+from backtalk_games.mechanics import Mechanic
+
+Declarations = Callable[[str, str, str], Declared]
+"""What holds for a game, a rule version and a source's name."""
+
+MOST_SOURCES = 40
+"""That are simulated: those with most draws."""
+MOST_FLAGS = 1_000
+MOST_VALUES = 1_000
+NOT_TESTED: Figures = dict.fromkeys(
+    ("test", "chi2", "df", "p", "p_simulated", "p_any_stopping", "clumping", "luck", "wins")
+)
+NOT_TESTED |= dict.fromkeys(("tested", "trials", "simulated_draws", "redeals"), 0)
+NOT_JUDGED = dict.fromkeys(("expected", "low", "high", "z", "p", "p_adjusted"))
+
+
+@dataclass
+class Source:
+    """A deck or die, with its log in each session in which it was declared alike."""
+
+    declared: Declared
+    logs: list[tuple[Played[DrawLog], SourceLog]] = field(default_factory=list)
+    label: str = ""
+
+    @cached_property
+    def faces(self) -> Faces:
+        return Faces(self.declared.mechanic, (one.value for _, log in self.logs for one in log.draws))
+
+    @cached_property
+    def deals(self) -> list[Deal]:
+        return list(deals_of(self.declared, self.faces, self.logs))
+
+    @cached_property
+    def drawn(self) -> list[int]:
+        counts = Counter(one.face for deal in self.deals for one in deal.draws)
+        return [counts[face] for face in range(len(self.faces.names))]
+
+
+def gather(
+    sessions: Sequence[Played[DrawLog]], declarations: Declarations, partial: bool = True
+) -> list[Source]:
+    """A deck that changed between rule versions is a source for each of its forms."""
+    named: dict[str, list[Source]] = {}
+    for session in sorted(sessions, key=lambda session: session.key):
+        for log in session.summary.sources:
+            declared = declarations(session.game, session.version, log.source)
+            if not partial and (log.partial or declared.partial):
+                continue
+            namesakes = named.setdefault(folded(log.source), [])
+            source = next((one for one in namesakes if _same(one, declared, session.game)), None)
+            if source is None:
+                namesakes.append(source := Source(declared))
+            source.logs.append((session, log))
+    for namesakes in named.values():
+        games = {session.game for source in namesakes for session, _ in source.logs}
+        for source in namesakes:
+            first = source.logs[0][0]
+            where = f"{first.game} · {first.version}" if len(games) > 1 else first.version
+            source.label = source.declared.name + (f" ({where})" if len(namesakes) > 1 else "")
+    return [source for name in sorted(named) for source in named[name]]
+
+
+def _same(source: Source, declared: Declared, game: str) -> bool:
+    """Nothing says that two games' undeclared sources of one name are alike."""
+    if declared.mechanic is None:
+        return source.declared.mechanic is None and source.logs[0][0].game == game
+    known = source.declared
+    return known is declared or (
+        known.mechanic is not None
+        and _content(known.mechanic) == _content(declared.mechanic)
+        and (known.fields, known.partial) == (declared.fields, declared.partial)
+    )
+
+
+def _content(mechanic: Mechanic) -> object:
+    return replace(mechanic, cards=tuple(sorted(mechanic.cards)))
+
+
+def _described(source: Source) -> Figures:
+    declared, mechanic = source.declared, source.declared.mechanic
+    flagged = [(deal.session, one) for deal in source.deals for one in deal.draws if one.flag]
+    spelled = Spellings()
+    strangers = Counter(spelled(one.drawn.value) for _, one in flagged if one.face is None)
+    return {
+        "source": declared.name,
+        "label": source.label,
+        "kind": "undeclared" if mechanic is None else "die" if mechanic.is_die else "deck",
+        "mechanic": mechanic and mechanic.describe(),
+        "size": mechanic and mechanic.size,
+        "problem": declared.problem,
+        "n": sum(len(deal.draws) for deal in source.deals),
+        "sessions": len(source.logs),
+        "deals": len(source.deals),
+        "dealt_to_the_end": sum(deal.to_the_end for deal in source.deals),
+        "partial_logs": sum(log.partial or declared.partial for _, log in source.logs),
+        "logged_twice": sum(log.logged_twice for _, log in source.logs),
+        "types": type_fields(declared, source.faces.names),
+        "flagged": len(flagged),
+        "flags": [
+            {"session": session.key, "reason": one.flag} | one.drawn._asdict()
+            for session, one in flagged[:MOST_FLAGS]
+        ],
+        "unknown_values": [
+            {"value": value, "drawn": count} for value, count in strangers.most_common(MOST_VALUES)
+        ],
+    }
+
+
+def _tested(source: Source, types: Sequence[str], by: str | None) -> Figures:
+    declared, mechanic, names = source.declared, source.declared.mechanic, source.faces.names
+    if not (deals := chance.within_budget(source.deals)):
+        return {}
+    by = by if by in (*types, BY_CARD) else None
+    kinds = kinds_of(declared, names, source.drawn, by or (*types, BY_CARD)[0])
+    cards = kinds_of(declared, names, source.drawn, by or BY_CARD)
+    n, rng, hands = sum(len(deal.draws) for deal in deals), chance.generator(), hands_in(deals)
+    # The count does not depend on the kinds, so that choosing another type deals the same redeals.
+    redeals = chance.redeals_for(max(n, 3 * min(len(names), MOST_VALUES)))
+    found: Figures = {"simulated_draws": n, "redeals": redeals}
+    may_stop, surplus = uneven(deals), None
+    if mechanic and not mechanic.is_die:
+        table = chance.redealt(deals, redeals, rng)
+        surplus = Surplus(mechanic, deals, table) if may_stop and countable(deals) else None
+        found |= count_cards(mechanic, deals, table, surplus)
+        order = clumping(deals, table, kinds)
+        if order and surplus and mechanic.held_out is None:
+            order["p_any_stopping"] = order_p(surplus, deals, kinds)
+    else:
+        # Against its own rolls, so that a lopsided die does not also look clumpy.
+        table = chance.reordered(deals, redeals, rng, keep_last=may_stop)
+        order = clumping(deals, table, kinds)
+        table = chance.redealt(deals, redeals, rng) if hands else table
+    return found | {
+        "clumping": order,
+        "luck": luck(hands, table, kinds, None if by in types else worths(declared, names), surplus),
+        "wins": wins_by_card(hands, table, cards, may_stop),
+    }
+
+
+def _deciding_p(answer: Figures) -> float | None:
+    """A finding must also survive the second look, where there is one."""
+    p: float | None = answer.get("p_simulated") or answer["p"]
+    return p and max(p, answer.get("p_any_stopping") or 0)
+
+
+def source_figures(source: Source, by: str | None = None, simulate: bool = True) -> Figures:
+    mechanic = source.declared.mechanic
+    found = _described(source) | NOT_TESTED
+    if mechanic and mechanic.is_die and any(source.drawn):
+        found |= count_rolls(mechanic, source.drawn)
+    if simulate:
+        found |= _tested(source, found["types"], by)
+    counts = list(mechanic.counts.values()) if mechanic else [None] * len(source.drawn)
+    verdicts = found.get("faces") or [
+        NOT_JUDGED
+        | {"observed": drawn, "expected": mechanic and count and sum(source.drawn) * count / mechanic.size}
+        for drawn, count in zip(source.drawn, counts, strict=True)
+    ]
+    rows = zip(source.faces.names, counts, source.drawn, verdicts, strict=True)
+    faces = [{"value": name, "count": count, "drawn": drawn} | row for name, count, drawn, row in rows]
+    if len(faces) > MOST_VALUES:
+        faces = sorted(faces, key=lambda face: -face["drawn"])[:MOST_VALUES]
+    return found | {"values": len(source.drawn), "faces": faces}
+
+
+def draws(sources: Sequence[Source], by: str | None = None) -> Figures:
+    """Each question is asked of every source, so its `p_adjusted` allows for their number, by Holm's method."""
+    simulated = {id(one) for one in sorted(sources, key=lambda one: -sum(one.drawn))[:MOST_SOURCES]}
+    found = [source_figures(source, by, id(source) in simulated) for source in sources]
+    for name, ps in (
+        ("p_adjusted", [_deciding_p(one) for one in found]),
+        ("p_any_face", [chance.least_p(one["faces"]) for one in found]),
+    ):
+        for one, p in zip(found, holm(ps), strict=True):
+            one[name] = p
+    for question in ("clumping", "luck", "wins"):
+        asked = [one[question] for one in found if one[question]]
+        for answer, p in zip(asked, holm([_deciding_p(answer) for answer in asked]), strict=True):
+            answer["p_adjusted"] = p
+    return {
+        "sessions": len({session.key for source in sources for session, _ in source.logs}),
+        "draws": sum(one["n"] for one in found),
+        "flagged": sum(one["flagged"] for one in found),
+        "sources": found,
+    }
