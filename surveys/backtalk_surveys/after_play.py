@@ -1,11 +1,11 @@
-"""The forms that follow a game on screen, for the pages that set one up."""
+"""The forms that follow a game, for the pages that set one up."""
 
 from django.db import transaction
 from django.db.models import Q
 
+from backtalk.after_play import Questioner
 from backtalk.games import lock_study
 from backtalk.models import Game, Study
-from backtalk_games.web.questions import Questioner
 from backtalk_surveys import questionnaires
 from backtalk_surveys.forms.ready_made import READY_MADE, When
 

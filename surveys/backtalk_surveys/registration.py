@@ -6,12 +6,12 @@ from django.urls import reverse
 
 from backtalk import registry
 from backtalk.access import Right, may
+from backtalk.after_play import questioners
 from backtalk.jobs.progress import Progress
 from backtalk.models import Membership, Session, Study
 from backtalk.records import Source
 from backtalk.tables.extensions import Extension, extend_tables
 from backtalk.visibility import sees_secrets
-from backtalk_games.web.questions import questioners
 from backtalk_surveys import after_play, invitations, questionnaires, restoring, tables
 
 

@@ -90,7 +90,7 @@ IN_A_STUDY = [
         DESIGNERS,
         DESIGNERS,
         """new-version edit-version night-describe night-setup play-add play-count gates-latest-paths
-        gates-paths play-ask sketch-soundtracks sketch-check sketch-step sketch-read sketch-save
+        gates-paths ask-after-play sketch-soundtracks sketch-check sketch-step sketch-read sketch-save
         type-in-answers build-form form-details form-wording add-section edit-section add-item edit-item
         add-scale edit-scale sketch-query-new experiment-new experiment-worked experiment-cancel
         experiment-resume experiment-delete new-problem add-evidence edit-problem delete-problem

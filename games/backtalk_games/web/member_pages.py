@@ -3,16 +3,15 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from backtalk import games, limits
 from backtalk.access import Right
+from backtalk.after_play import asked_after
 from backtalk.codes import code_card
 from backtalk.links import public_url
 from backtalk.models import Game, Membership, RuleVersion, Study
@@ -24,7 +23,6 @@ from backtalk_games.web import drawings, running, seating
 from backtalk_games.web.access import require_host, screens_to_hand_out
 from backtalk_games.web.folding import engine_of, parameters_of
 from backtalk_games.web.models import Device, Play, Screen, SoloLink
-from backtalk_games.web.questions import asked_after, questioners
 
 RUNNING_SHOWN = 50
 FLAGSHIP = "sneak"
@@ -90,20 +88,6 @@ def lobby(request: HttpRequest, member: Membership) -> HttpResponse:
     rows = [(play, way_in(member, play)) for play in plays[:RUNNING_SHOWN]]
     context = {"shelf": shelf, "rows": rows, "host": may_host(member), "asked": asked_after(study, None)}
     return show(request, member, "backtalk_play/lobby.html", **context)
-
-
-@study_page(Right.DESIGN)
-@require_POST
-def ask_afterwards(request: HttpRequest, member: Membership) -> HttpResponse:
-    with refusals_shown(request):
-        for questioner in questioners:
-            messages.success(request, f"“{questioner.begin(member.study)}” now follows every game.")
-    back = request.POST.get("next", "")
-    return (
-        redirect(back)
-        if back.startswith("/") and back.isprintable() and url_has_allowed_host_and_scheme(back, None)
-        else redirect("play", member.study.slug)
-    )
 
 
 @study_page(Right.DESIGN)

@@ -10,7 +10,6 @@ router.register("screens", api.Screens, "api-play-screen")
 
 in_study = [
     path("play/", member_pages.lobby, name="play"),
-    path("play/ask/", member_pages.ask_afterwards, name="play-ask"),
     path("play/add/<slug:game>/", member_pages.add_game, name="play-add"),
     path("play/versions/<int:version>/", member_pages.new_play, name="play-new"),
     path("play/versions/<int:version>/for/<int:players>/", member_pages.other_count, name="play-count"),

@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from backtalk.pages import (
     account,
+    after_play,
     codes,
     corrections,
     data,
@@ -25,6 +26,7 @@ in_study = [
     path("games/<int:pk>/", games.game_detail, name="game"),
     path("games/<int:game>/versions/new/", games.edit_version, name="new-version"),
     path("games/<int:game>/versions/<int:pk>/", games.edit_version, name="edit-version"),
+    path("ask-after-play/", after_play.ask_after_play, name="ask-after-play"),
     path("participants/", participants.participant_list, name="participants"),
     path("participants/<int:pk>/", participants.edit_participant, name="participant"),
     path("sessions/", sessions.session_list, name="sessions"),

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST
 
 from backtalk import codes, games, people
 from backtalk.access import Right
+from backtalk.after_play import asked_after
 from backtalk.joining import consent
 from backtalk.links import public_url
 from backtalk.models import Membership
@@ -107,7 +108,11 @@ def night(request: HttpRequest, member: Membership) -> HttpResponse:
     context["others"] = running.select_related("version__game").order_by("-pk")[:OTHER_GAMES]
     if "cursor" in request.GET:
         return if_changed(request, show(request, member, "night/parts/board.html", **context))
-    return show(request, member, "night/board.html", setups=setups.study_setups(member.study), **context)
+    described = list(setups.study_setups(member.study))
+    if described:
+        version = described[-1].version
+        context |= {"version": version, "asked": asked_after(member.study, version.game)}
+    return show(request, member, "night/board.html", setups=described, **context)
 
 
 @study_page(Right.RESEARCH)
