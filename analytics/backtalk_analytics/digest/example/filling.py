@@ -5,7 +5,7 @@ from django.db import transaction
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.joining.consent import current_text
 from backtalk.models import Consent, Event, Game, Study
-from backtalk.night.description import Description, Fact, GameRole
+from backtalk.night.description import Description, Fact, GameRole, Scoring
 from backtalk.night.kinds import Logged
 from backtalk.night.setups import save_setup
 from backtalk.studies import mark_changed
@@ -29,6 +29,7 @@ SETUP = Description(
         GameRole(name="merchant", side="merchants"),
     ],
     facts=[Fact(name=SECRET)],
+    scoring=Scoring.HIGHEST,
 )
 PROBLEMS = (
     (
