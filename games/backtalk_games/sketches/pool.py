@@ -7,9 +7,9 @@ from functools import cache
 from queue import LifoQueue
 from typing import Any
 
-from backtalk_games.patience import result_of
 from backtalk_games.sketches.language import Sketch
 from backtalk_games.sketches.sandbox import Child, Crashed, Limits, OutOfMemory
+from backtalk_games.slow_work import result_of
 
 LIMITS = Limits(seconds=5, megabytes=500)
 SIZES = {"play": 2, "design": 1}

@@ -5,8 +5,8 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from backtalk.refusal import Refusal
-from backtalk_games.patience import in_a_hurry
 from backtalk_games.settings import SettingsError
+from backtalk_games.slow_work import retry_after_slow_work
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -18,7 +18,7 @@ def waits_unlocked(transaction: Callable[P, T]) -> Callable[P, T]:
     @wraps(transaction)
     def run(*arguments: P.args, **options: P.kwargs) -> T:
         try:
-            return in_a_hurry(lambda: transaction(*arguments, **options))
+            return retry_after_slow_work(lambda: transaction(*arguments, **options))
         except SettingsError as error:
             raise Refusal(str(error)) from None
 

@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from backtalk.models import Game, RuleVersion
-from backtalk_games import patience
+from backtalk_games import slow_work
 from backtalk_games.sketches import pool
 from backtalk_games.sketches.sandbox import Limits
 from backtalk_games.sketches.shipped import source_of
@@ -140,7 +140,7 @@ def test_the_site_never_loads_clingo_to_check_or_play_a_sketch():
 
 def test_no_transaction_waits_long_for_a_sketch(owner, monkeypatch):
     """Every answer counts as slow here. The waits with no time limit must all be outside transactions."""
-    outside, waits, real_wait = len(connection.atomic_blocks), [], patience.wait
+    outside, waits, real_wait = len(connection.atomic_blocks), [], slow_work.wait
 
     def wait(futures, timeout=None):
         if timeout is None:
@@ -149,12 +149,12 @@ def test_no_transaction_waits_long_for_a_sketch(owner, monkeypatch):
         return real_wait([one for one in futures if one in awaited])
 
     def ask(self, function, sketch, real_ask=pool.Pool.ask, **arguments):
-        if patience._hurry.get() is None:
+        if slow_work._attempts.get() is None:
             waits.append(len(connection.atomic_blocks) - outside)
         return real_ask(self, function, sketch, **arguments)
 
     awaited = set()
-    monkeypatch.setattr(patience, "wait", wait)
+    monkeypatch.setattr(slow_work, "wait", wait)
     monkeypatch.setattr(pool.Pool, "ask", ask)
     source = SOUND + "ui_ticker(3600000). ui_triggers(ui_tick, take(lamp))."
     assert "next" in by_saving(owner, source)

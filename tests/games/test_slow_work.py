@@ -1,7 +1,7 @@
 from concurrent.futures import Future
 
-from backtalk_games import patience
-from backtalk_games.patience import in_a_hurry, result_of
+from backtalk_games import slow_work
+from backtalk_games.slow_work import result_of, retry_after_slow_work
 
 
 def test_slow_work_is_begun_once_and_awaited_outside_the_attempt(monkeypatch):
@@ -11,7 +11,7 @@ def test_slow_work_is_begun_once_and_awaited_outside_the_attempt(monkeypatch):
         story.append("begun")
         return work
 
-    def wait(futures, timeout=None, wait=patience.wait):
+    def wait(futures, timeout=None, wait=slow_work.wait):
         if timeout is None:
             story.append("awaited")
             work.set_result(7)
@@ -19,10 +19,10 @@ def test_slow_work_is_begun_once_and_awaited_outside_the_attempt(monkeypatch):
 
     def attempt():
         try:
-            return in_a_hurry(lambda: result_of("key", begin))
+            return retry_after_slow_work(lambda: result_of("key", begin))
         finally:
             story.append("left")
 
-    monkeypatch.setattr(patience, "wait", wait)
-    assert in_a_hurry(attempt) == 7
+    monkeypatch.setattr(slow_work, "wait", wait)
+    assert retry_after_slow_work(attempt) == 7
     assert story == ["begun", "left", "awaited", "left"]

@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-HURRY_SECONDS = 0.05
+LOCKED_WAIT_SECONDS = 0.05
 
 
 @dataclass
-class _Hurry:
+class _Attempts:
+    """The tries at one transaction: the work that they have begun, and how long this one may still wait."""
+
     seconds_left: float = 0.0
     begun: dict[Hashable, Future[Any]] = field(default_factory=dict)
 
@@ -22,35 +24,35 @@ class _Slow(BaseException):
     """Not an Exception, so that nothing on its way out takes it for a fault."""
 
 
-_hurry: ContextVar[_Hurry | None] = ContextVar("hurry", default=None)
+_attempts: ContextVar[_Attempts | None] = ContextVar("attempts", default=None)
 
 
 def result_of(key: Hashable, begin: Callable[[], Future[T]]) -> T:
     """The result of some work. The same key must always mean the same result."""
-    if (hurry := _hurry.get()) is None:
+    if (attempts := _attempts.get()) is None:
         return begin().result()
-    if key not in hurry.begun:
-        hurry.begun[key] = begin()
-    work: Future[T] = hurry.begun[key]
+    if key not in attempts.begun:
+        attempts.begun[key] = begin()
+    work: Future[T] = attempts.begun[key]
     start = monotonic()
-    if not wait([work], max(0.0, hurry.seconds_left)).done:
+    if not wait([work], max(0.0, attempts.seconds_left)).done:
         raise _Slow
-    hurry.seconds_left -= monotonic() - start
+    attempts.seconds_left -= monotonic() - start
     return work.result()
 
 
-def in_a_hurry(attempt: Callable[[], T]) -> T:
+def retry_after_slow_work(attempt: Callable[[], T]) -> T:
     """Run a transaction. If it would wait long for `result_of`, it is undone, and run again once the result is in."""
-    if _hurry.get():
+    if _attempts.get():
         return attempt()
-    hurry = _Hurry()
-    token = _hurry.set(hurry)
+    attempts = _Attempts()
+    token = _attempts.set(attempts)
     try:
         while True:
-            hurry.seconds_left = HURRY_SECONDS
+            attempts.seconds_left = LOCKED_WAIT_SECONDS
             try:
                 return attempt()
             except _Slow:
-                wait(hurry.begun.values())
+                wait(attempts.begun.values())
     finally:
-        _hurry.reset(token)
+        _attempts.reset(token)
