@@ -87,7 +87,10 @@ def game_list(request: HttpRequest, member: Membership) -> HttpResponse:
             games.save_version(RuleVersion(game=game, name="v1"))
             return redirect("game", study.slug, game.pk)
     page, counts = page_of(request, study.games.prefetch_related("versions")), _session_counts(study)
-    rows = [(game, sum(counts.get(version.pk, 0) for version in game.versions.all())) for game in page]
+    rows = [
+        (game, registry.engines.get(game.engine), sum(counts.get(one.pk, 0) for one in game.versions.all()))
+        for game in page
+    ]
     return show(request, member, "backtalk/games.html", form=form, page=page, rows=rows)
 
 
