@@ -25,11 +25,6 @@ from backtalk_games.web.folding import MISFIT, engine_log, engine_of, parameters
 from backtalk_games.web.screens import told
 
 FRAMES_AT_ONCE = 25
-# The site's policy, except that a page of the same origin may frame this one.
-EMBEDDED_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
-)
 
 
 @dataclass(frozen=True)
@@ -141,7 +136,7 @@ def _page(
         **heading,
     )
     if embedded:
-        response["Content-Security-Policy"], response["X-Frame-Options"] = EMBEDDED_POLICY, "SAMEORIGIN"
+        response["X-Frame-Options"] = "SAMEORIGIN"
     return response
 
 

@@ -9,6 +9,7 @@ POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+FRAMED_POLICY = POLICY.replace("frame-ancestors 'none'", "frame-ancestors 'self'")
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -16,7 +17,8 @@ View = Callable[[HttpRequest], HttpResponse]
 def guard_responses(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
+        framed = response.get("X-Frame-Options") == "SAMEORIGIN"
+        response.headers.setdefault("Content-Security-Policy", FRAMED_POLICY if framed else POLICY)
         # A lent phone's Back button must not bring back someone else's secrets.
         response.headers.setdefault("Cache-Control", "no-store")
         return response
