@@ -7,16 +7,15 @@ from clingo import Symbol, SymbolType
 
 from backtalk_games.events import Json
 from backtalk_games.sketches.inputs import CLICK_SPACE, CLICK_TOKEN, TICK, TIMEOUT
-from backtalk_games.sketches.language import SketchError
 from backtalk_games.sketches.layout import lay_out
-from backtalk_games.sketches.rules import MAX_NAME_CHARACTERS, Facts, Rules
+from backtalk_games.sketches.rules import Facts, Rules, name_of
 
 MAX_SPACES, MAX_TOKENS = 100, 300
 SHORTEST_WAIT_MS = 200
 SHAPES = ("circle", "square", "diamond", "hexagon", "triangle", "star")
 COLORS = ("blue", "orange", "green", "purple", "yellow", "red", "gray")
-
-name_of = lru_cache(maxsize=20_000)(str)
+PRECEDENCE = (False, True, None)
+"""Of outcomes that hold at once: a loss, a win, any other."""
 
 
 @lru_cache(maxsize=20_000)
@@ -46,7 +45,7 @@ class Board:
         self._tokens = self._pieces("ui_token", MAX_TOKENS)
         self._labels = {name_of(thing): words(text) for thing, text in self._all("ui_label")}
         possible = [event for (event,) in self._all("_possible")]
-        outcome, score = min((one for (one,) in facts["ui_outcome"]), default=None), self._number("ui_score")
+        outcomes, score = [_outcome(one) for (one,) in self._all("ui_outcome")], self._number("ui_score")
         title, soundtrack = self._first("ui_title"), self._first("ui_soundtrack")
         paths = self._paths()
         self.drawn: Json = {
@@ -54,7 +53,7 @@ class Board:
             "instructions": self._texts("ui_instruction"),
             "details": self._texts("ui_details"),
             "score": score,
-            "outcome": None if outcome is None else _outcome(outcome),
+            "outcome": min(outcomes, key=lambda one: PRECEDENCE.index(one["won"]), default=None),
             "soundtrack": "" if soundtrack is None else words(soundtrack),
             "spaces": self._draw_spaces(paths),
             "paths": paths,
@@ -107,13 +106,7 @@ class Board:
         return source.find(opening, source.find(word))
 
     def _pieces(self, word: str, most: int) -> dict[str, Symbol]:
-        if len(self._facts[word]) > most:
-            raise SketchError(f"{word} lists more than {most} things.", self._rules.program.line_of(word))
-        pieces = {name_of(one): one for (one,) in self._all(word)}
-        if any(len(name) > MAX_NAME_CHARACTERS for name in pieces):
-            message = f"{word} has a name of more than {MAX_NAME_CHARACTERS} characters."
-            raise SketchError(message, self._rules.program.line_of(word))
-        return pieces
+        return self._rules.by_name(word, [one for (one,) in self._facts[word]], most)
 
     def _is_space(self, word: str, space: Symbol) -> bool:
         if not (known := name_of(space) in self._spaces):

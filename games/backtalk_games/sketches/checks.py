@@ -97,13 +97,15 @@ def _undeclared(rules: Rules) -> Iterator[Problem]:
         known = {_kind_of(one) for one in symbols.values()}
         known |= {kind for _, word, _, kind in written if word == _DECLARED_BY[what]}
         for word, entry in VOCABULARY.items():
+            # `_incomplete` checks the start, term by term.
+            if word == "initially":
+                continue
             for position in (at for at, name in enumerate(entry.arguments) if name == what):
                 used = {_kind_of(arguments[position]) for arguments in rules.ever(word)}
                 used |= {kind for _, *where, kind in written if where == [word, position]}
                 for name, count in sorted(filter(None, used - known))[:MOST_SHOWN]:
-                    if word != "initially":
-                        pattern = f"{name}({','.join('_' * count)})" if count else name
-                        yield _line_naming(rules, word, position, (name, count)), _not_declared(what, pattern)
+                    pattern = f"{name}({','.join('_' * count)})" if count else name
+                    yield _line_naming(rules, word, position, (name, count)), _not_declared(what, pattern)
 
 
 def _unknown_names(rules: Rules) -> Iterator[Problem]:

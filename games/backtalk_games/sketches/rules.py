@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from itertools import permutations
 
 import clingo
@@ -28,6 +29,9 @@ _terminated(S) :- happens(E), terminates(E,S).
 
 Facts = defaultdict[str, list[tuple[Symbol, ...]]]
 """By predicate, the arguments of each true atom, in no order."""
+
+name_of = lru_cache(maxsize=20_000)(str)
+"""clingo is slow to print a symbol, and every step prints the same ones."""
 
 
 class Rules:
@@ -68,13 +72,16 @@ class Rules:
         finder.check(control)
 
     def _declared(self, name: str) -> dict[str, Symbol]:
-        symbols = [arguments[0] for arguments in self.ever(name)]
-        if len(symbols) > MAX_DECLARED:
-            raise SketchError(f"{name} lists more than {MAX_DECLARED:,} things.", self.program.line_of(name))
-        named = {str(symbol): symbol for symbol in sorted(symbols)}
-        if any(len(text) > MAX_NAME_CHARACTERS for text in named):
-            message = f"{name} has a name of more than {MAX_NAME_CHARACTERS} characters."
-            raise SketchError(message, self.program.line_of(name))
+        return self.by_name(name, [one for (one,) in self.ever(name)], MAX_DECLARED)
+
+    def by_name(self, word: str, symbols: Collection[Symbol], most: int) -> dict[str, Symbol]:
+        """The things that a word lists, in clingo's order, unless they are too many or too long."""
+        if len(symbols) > most:
+            raise SketchError(f"{word} lists more than {most:,} things.", self.program.line_of(word))
+        named = {name_of(symbol): symbol for symbol in sorted(symbols)}
+        if any(len(name) > MAX_NAME_CHARACTERS for name in named):
+            message = f"{word} has a name of more than {MAX_NAME_CHARACTERS} characters."
+            raise SketchError(message, self.program.line_of(word))
         return named
 
     def ever(self, name: str) -> list[list[Symbol]]:

@@ -218,3 +218,15 @@ def test_texts_keep_their_written_order_and_terms_become_words():
         ["Second to none.", "After that."],
         ["Lives left: 3", "Gold 2 of 5"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "shown"),
+    [
+        ('win; lose("Too late.")', {"text": "Too late.", "won": False}),
+        ('win("Home."); lose', {"text": "You lose.", "won": False}),
+        ('win("Home."); "The end."', {"text": "Home.", "won": True}),
+    ],
+)
+def test_of_several_outcomes_a_loss_comes_first_and_then_a_win(outcomes, shown):
+    assert SketchGame.follow(rules(f"ui_outcome({outcomes})."), []).board["outcome"] == shown

@@ -11,6 +11,7 @@ from typing import NamedTuple
 MOST_CHARACTERS = 500
 DEEPEST = 100
 ANYTHING = "_"
+OUTCOME, SCORE = "ui_outcome(_)", "ui_score(_)"
 
 _TOKEN = re.compile(r'\s*("(?:[^"\\]|\\.)*"|-?[0-9]{1,10}|-?[A-Za-z_#][A-Za-z0-9_\']*|\S)')
 _NUMBER = re.compile(r"-?[0-9]+")
@@ -120,3 +121,8 @@ def matching(pattern: str, terms: Iterable[str]) -> list[str]:
 
 def kind_of(text: str) -> str:
     return str(term_of(text).kind)
+
+
+def outcomes_of(side: str, terms: Iterable[str]) -> list[str]:
+    """Those that are a `win`, or a `lose`, with or without a text."""
+    return [one for one in matching(OUTCOME, terms) if term_of(one).arguments[0].name == side]

@@ -12,6 +12,7 @@ from backtalk_games.sketches.language import Sketch
 from backtalk_games.sketches.rules import Rules
 from backtalk_games.sketches.search import checks, conditions, traces
 from backtalk_games.sketches.search.answers import Answer, Best, Check, CheckKey, Status, Trace
+from backtalk_games.sketches.search.patterns import outcomes_of
 from backtalk_games.sketches.search.query import Query
 from backtalk_games.sketches.search.unrolling import Model, TimeUp, Unrolled
 
@@ -147,5 +148,10 @@ def list_terms(sketch: Sketch) -> dict[str, list[str]]:
 
 def list_outcomes(sketch: Sketch, states: list[list[str]]) -> list[list[str]]:
     rules = Rules(sketch)
-    known = [[one for one in state if one in rules.states] for state in states]
-    return [sorted(f"ui_outcome({one})" for (one,) in rules.facts(state)["ui_outcome"]) for state in known]
+
+    def outcomes(state: list[str]) -> list[str]:
+        facts = rules.facts(one for one in state if one in rules.states)
+        held = {f"ui_outcome({one})" for (one,) in facts["ui_outcome"]}
+        return sorted(held.difference(outcomes_of("win", held)) if outcomes_of("lose", held) else held)
+
+    return list(map(outcomes, states))

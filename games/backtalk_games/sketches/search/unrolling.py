@@ -13,6 +13,7 @@ import clingo
 from clingo import ast
 
 from backtalk_games.sketches.rules import Rules
+from backtalk_games.sketches.search.patterns import outcomes_of
 from backtalk_games.sketches.search.timing import MOMENT, PREFIX, timed_program
 from backtalk_games.sketches.syntax import explain
 from backtalk_games.sketches.vocabulary import VOCABULARY
@@ -78,6 +79,8 @@ class Unrolled:
         for name in SHOWN:
             for held, shown in zip(self.holds, self._by_time(name), strict=True):
                 held.update({f"{name}({text})": literal for text, literal in shown.items()})
+        for held in self.holds:
+            self._let_losses_beat_wins(held)
         self.acts = [self._literal("_acts", t) for t in range(steps + 1)]
         self.stuck = self._literal("_stuck", steps)
 
@@ -133,6 +136,12 @@ class Unrolled:
                 term, t = atom.symbol.arguments
                 found[t.number][str(term)] = literal
         return found
+
+    def _let_losses_beat_wins(self, held: dict[str, int]) -> None:
+        """As in play, where a game that is both won and lost is lost."""
+        if losses := [held[name] for name in outcomes_of("lose", held)]:
+            for name in outcomes_of("win", held):
+                held[name] = -self.any_of([-held[name], *losses])
 
     def _literal(self, name: str, t: int) -> int:
         atom = self._control.symbolic_atoms[clingo.Function(name, [clingo.Number(t)])]

@@ -1,5 +1,3 @@
-"""Searches that do not get to their end claim no proof."""
-
 import psutil
 import pytest
 
@@ -17,6 +15,19 @@ initiates(fly(P,H), housed(P)) :- game_event(fly(P,H)).
 conflicts(fly(P,H), fly(Q,H)) :- game_event(fly(P,H)), game_event(fly(Q,H)), P < Q.
 """)
 ALL_HOUSED = [{"rule": "end", "term": f"housed({pigeon})"} for pigeon in range(1, 25)]
+
+
+def test_a_game_that_is_both_won_and_lost_is_not_won():
+    sketch = Sketch("""
+        game_state(home; muddy). game_event(walk; wade). possible(walk; wade). initiates(walk, home).
+        initiates(wade, (home; muddy)). ui_outcome(win) :- holds(home). ui_outcome(lose("Mud.")) :- holds(muddy).""")
+    won = [{"rule": "end", "term": "ui_outcome(win)"}]
+    answer = asking.ask(sketch, Query(steps=1, conditions=won, traces=3, seconds=300))
+    assert [trace.steps for trace in answer.traces] == [[["walk"]]]
+    assert asking.outcomes_in(sketch, [["home"], ["home", "muddy"]]) == [
+        ["ui_outcome(win)"],
+        ['ui_outcome(lose("Mud."))'],
+    ]
 
 
 def test_a_search_that_runs_out_of_time_is_unproved():
