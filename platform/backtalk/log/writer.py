@@ -244,6 +244,11 @@ class Writer:
             raise Refusal("Unlocking needs a reason.")
         self.session.locked, record.late = locking, False
 
+    def _engine_is_running(self) -> bool:
+        """Not told by `engine_version`, which another program may set on a session that it logs."""
+        live = self.session.running and not self.session.import_digest
+        return live and self.session.events.filter(author=ENGINE_AUTHOR).exists()
+
     def _change_state(self, record: EventRecord) -> dict[str, Any]:
         if self.member and not sees_live_secrets(self.member):
             raise Refusal("A blind observer cannot change seats or end the game.", "forbidden")
@@ -251,6 +256,8 @@ class Writer:
             raise Refusal(
                 "The session is over. Only a researcher can change its seats or result.", "forbidden"
             )
+        if self.member and record.kind == Kind.RESULT and self._engine_is_running():
+            raise Refusal("The engine runs this game and gives its result. To stop it, abandon it.")
         if record.visible_to != Audience.RESEARCHERS:
             raise Refusal("Seat changes and results hold secrets, so only researchers may see them.")
         try:

@@ -17,7 +17,7 @@ from backtalk_games.web import running, seating
 from backtalk_games.web.folding import engine_log, parameters_of
 from backtalk_games.web.models import Play, Screen
 from tests.games.web.plays import Phone, cast_of, finish, start
-from tests.makers import entry, pages_for
+from tests.makers import api_for, entry, pages_for
 
 
 def test_a_game_folded_anew_for_each_move_is_the_game_played_in_one_go(study):
@@ -99,6 +99,16 @@ def test_what_an_observer_logs_is_not_folded(study, owner):
     fake = entry("death", seat=cast_of(play)[0], turn=1, data={"cause": "shot"}, visible_to="everyone")
     log.append_all(play.session, [fake], owner)
     assert Phone(play, 1).move("hold")["view"]["players"][0] == {"player": 1, "alive": True}
+
+
+def test_a_member_cannot_log_a_result_over_the_last_moves_which_are_held_back(study, owner, questions):
+    play = start(study, max_turns=1)
+    finish(play, cast_of(play))
+    url = f"/api/v1/studies/night/sessions/{play.session_id}/events/"
+    answer = api_for(owner).post(url, {"events": [entry("result", data={})]}, format="json")
+    assert "The engine runs this game" in answer.text
+    running.abandon(play)
+    assert (study.sessions.get().seed, Suspicion.objects.filter(late=False).count()) == ("7", 2)
 
 
 def test_shortlists_and_the_tracker_reach_the_detection_report_with_their_splits(study, command):
