@@ -17,7 +17,7 @@ from backtalk import limits
 from backtalk.access import Right
 from backtalk.api.scoped import InStudy, StudyViewSet
 from backtalk.games import study_versions
-from backtalk_analytics.experiments import downloads, running
+from backtalk_analytics.experiments import downloads, estimating, running
 from backtalk_analytics.experiments.columns import describe
 from backtalk_analytics.experiments.designing import design
 from backtalk_analytics.experiments.models import Experiment, Figure, Variant
@@ -162,7 +162,7 @@ class Experiments(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destr
     def estimate(self, request: Request, **kwargs: Any) -> Response:
         """The variants, the combinations left out, the games, and the seconds on one worker. Starts nothing."""
         game, _, plan = self._designed()
-        found = running.estimate(game, plan)
+        found = estimating.estimate(game, plan)
         variants = [variant_name(plan, one.settings) for one in found.combinations]
         return Response(
             {"variants": variants, "left_out": found.left_out, "games": found.games, "seconds": found.seconds}

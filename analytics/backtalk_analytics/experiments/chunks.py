@@ -4,12 +4,10 @@ A game depends on its variant and index alone, and a variant's figures are made 
 number of workers, the size and order of chunks, and retries all leave the result as it is.
 """
 
-import logging
 import math
 from collections.abc import Iterator
 from itertools import pairwise
 from time import perf_counter
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -23,45 +21,18 @@ from backtalk.models import Job
 from backtalk.refusal import Refusal, quoted
 from backtalk_analytics.experiments.columns import columns
 from backtalk_analytics.experiments.counting import figure_of, settle_endings
+from backtalk_analytics.experiments.lineups import engine_as_it_was, variant_lineup
 from backtalk_analytics.experiments.models import Chunk, Experiment, Figure, Variant
-from backtalk_analytics.experiments.plans import BOTS, lineup_of
-from backtalk_analytics.experiments.playing import Stalled, Summary, pack, play, summarise
+from backtalk_analytics.experiments.playing import GAME_SECONDS, Summary, fault, pack, play, summarise
 from backtalk_analytics.experiments.trailing import pack_races
-from backtalk_games.contract import Engine
-from backtalk_games.registry import engines
-from backtalk_games.settings import SettingsError
-from backtalk_games.simulation import Lineup, game_seed
-
-logger = logging.getLogger(__name__)
+from backtalk_games.simulation import game_seed
 
 KIND = "experiment"
 CHUNK_SECONDS = 1.5
 OVERDUE_SECONDS = 3.0
 """A chunk that has run this long ends with its present game, and leaves the rest to new chunks."""
-GAME_SECONDS = 30
 WAITING_CHUNKS = 16
 """Of one experiment. Each that ends queues another, so that experiments take turns."""
-
-
-def engine_as_it_was(experiment: Experiment) -> type[Engine[Any]]:
-    engine = engines().get(experiment.game.engine)
-    if engine is None:
-        raise Refusal(f"The engine of {quoted(experiment.game)} is no longer installed.", "no_engine")
-    if engine.info.version != experiment.engine_version:
-        raise Refusal(
-            f"This experiment was played by version {experiment.engine_version} of the {engine.info.title} "
-            f"engine. Version {engine.info.version} is installed, in which the same seeds give other games. "
-            "Any figures that it has still stand. To play or replay games, run it again as a new experiment.",
-            "engine_changed",
-        )
-    return engine
-
-
-def variant_lineup(variant: Variant) -> Lineup:
-    try:
-        return lineup_of(engine_as_it_was(variant.experiment), variant.parameters, variant.settings[BOTS])
-    except SettingsError as error:
-        raise Refusal(str(error)) from None
 
 
 def chunks_of(experiment: Experiment) -> QuerySet[Chunk]:
@@ -143,18 +114,6 @@ def _play(chunk: Chunk, progress: Progress) -> Iterator[Summary]:
             raise Refusal(f"Game {index + 1} of {quoted(variant)} (seed {seed}) {fault(error)}") from None
         if perf_counter() - began > OVERDUE_SECONDS:
             return
-
-
-def fault(error: Exception) -> str:
-    """What became of a game, as the end of a sentence about it."""
-    if isinstance(error, TimeoutError):
-        return f"was not over after {GAME_SECONDS} seconds. Give the rules a limit on turns."
-    if isinstance(error, Stalled):
-        return "came to a halt: it was not over, and no bot would act."
-    if isinstance(error, SettingsError):
-        return f"could not begin. {error}"
-    logger.error("A bot game failed", exc_info=error)
-    return f"met a fault in its engine or bots: {type(error).__name__} {quoted(error)}."
 
 
 @transaction.atomic

@@ -7,8 +7,8 @@ from typing import Any
 from backtalk import limits
 from backtalk.models import RuleVersion
 from backtalk.refusal import Refusal, quoted
+from backtalk_analytics.experiments.lineups import engine_with_bots
 from backtalk_analytics.experiments.plans import Plan
-from backtalk_analytics.experiments.running import engine_with_bots
 from backtalk_analytics.experiments.values import knobs, read_axes
 from backtalk_games.contract import Engine
 from backtalk_games.settings import SettingsError, find_name, read_bots

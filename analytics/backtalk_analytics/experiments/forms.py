@@ -9,6 +9,7 @@ from backtalk import limits
 from backtalk.models import RuleVersion
 from backtalk.refusal import Refusal, quoted
 from backtalk_analytics.experiments.designing import design, read_lineups
+from backtalk_analytics.experiments.lineups import engine_with_bots
 from backtalk_analytics.experiments.models import Variant
 from backtalk_analytics.experiments.plans import (
     MAX_GAMES_A_VARIANT,
@@ -16,7 +17,6 @@ from backtalk_analytics.experiments.plans import (
     brief,
     setting_name,
 )
-from backtalk_analytics.experiments.running import engine_with_bots
 from backtalk_analytics.experiments.saving import playable_settings
 from backtalk_analytics.experiments.values import Knob, knobs, read_axes, write_axes
 

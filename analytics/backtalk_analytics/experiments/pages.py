@@ -13,8 +13,11 @@ from backtalk.games import study_versions
 from backtalk.models import Membership
 from backtalk.pages.base import page_of, posted, refusals_shown, show, study_page
 from backtalk.refusal import quoted
-from backtalk_analytics.experiments import running
+from backtalk_analytics.experiments import estimating, running
 from backtalk_analytics.experiments.forms import DesignForm
+from backtalk_analytics.experiments.lineups import (
+    has_bots,
+)
 from backtalk_analytics.experiments.models import Experiment
 from backtalk_analytics.experiments.plans import variant_name
 from backtalk_analytics.experiments.worked import WORKED, start_worked
@@ -44,7 +47,7 @@ def experiment_list(request: HttpRequest, member: Membership) -> HttpResponse:
 @study_page(Right.DESIGN)
 def new(request: HttpRequest, member: Membership) -> HttpResponse:
     """The address may name `versions`, a `game`, or an experiment to be `like`."""
-    playable = [version for version in study_versions(member.study) if running.has_bots(version.game)]
+    playable = [version for version in study_versions(member.study) if has_bots(version.game)]
     like = next((find_experiment(member, pk) for pk in _ids(request, "like")), None)
     chosen = [version for pk in _ids(request, "versions") for version in playable if version.pk == pk]
     games = {version.game_id: version.game for version in playable}
@@ -62,7 +65,7 @@ def new(request: HttpRequest, member: Membership) -> HttpResponse:
             plan = form.plan()
             if "start" in request.POST:
                 return redirect(running.start(game, form.cleaned_data["name"], plan))
-            estimate = running.estimate(game, plan)
+            estimate = estimating.estimate(game, plan)
             context = {
                 "estimate": estimate,
                 "variants": [variant_name(plan, one.settings) for one in estimate.combinations],

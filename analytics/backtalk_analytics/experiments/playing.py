@@ -1,19 +1,25 @@
 """One bot game, and the summary that is kept in place of its log."""
 
 import json
+import logging
 import zlib
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from backtalk.refusal import quoted
 from backtalk_analytics.experiments.plans import MAX_TURN
 from backtalk_analytics.statistics.metrics import ENDING, Metrics, Tally, session_metrics
 from backtalk_analytics.statistics.pacing import leader
 from backtalk_games.contract import PUBLIC
 from backtalk_games.match import Match
+from backtalk_games.settings import SettingsError
 from backtalk_games.simulation import Lineup, PlayedGame
 from backtalk_games.web.folding import turn_ends
 from backtalk_games.web.recording import session_record
 
+logger = logging.getLogger(__name__)
+
+GAME_SECONDS = 30
 LEAD = "size_of_the_lead"
 """The series of the leader's standing less that of the last player."""
 
@@ -47,6 +53,18 @@ def play(lineup: Lineup, seed: int, watch: Callable[[], None]) -> Match:
     if match.game.result() is None:
         raise Stalled
     return match
+
+
+def fault(error: Exception) -> str:
+    """What became of a game, as the end of a sentence about it."""
+    if isinstance(error, TimeoutError):
+        return f"was not over after {GAME_SECONDS} seconds. Give the rules a limit on turns."
+    if isinstance(error, Stalled):
+        return "came to a halt: it was not over, and no bot would act."
+    if isinstance(error, SettingsError):
+        return f"could not begin. {error}"
+    logger.error("A bot game failed", exc_info=error)
+    return f"met a fault in its engine or bots: {type(error).__name__} {quoted(error)}."
 
 
 def summarise(lineup: Lineup, seed: int, match: Match) -> Summary:

@@ -9,7 +9,7 @@ from backtalk.access import Right, may
 from backtalk.models import Membership, RuleVersion
 from backtalk.tables.extensions import extend_tables
 from backtalk_analytics.experiments import example, tables
-from backtalk_analytics.experiments.running import has_bots
+from backtalk_analytics.experiments.lineups import has_bots
 
 
 def version_links(member: Membership, version: RuleVersion) -> Iterator[tuple[str, str]]:

@@ -17,6 +17,9 @@ from backtalk_analytics.experiments import downloads, panels, running, showing
 from backtalk_analytics.experiments.choices import Choices
 from backtalk_analytics.experiments.columns import describe
 from backtalk_analytics.experiments.forms import SaveForm
+from backtalk_analytics.experiments.lineups import (
+    has_bots,
+)
 from backtalk_analytics.experiments.models import Experiment, Figure, Variant
 from backtalk_analytics.experiments.pages import TEMPLATES, find_experiment
 from backtalk_analytics.experiments.plans import BOTS, VERSION, brief, factor_name
@@ -191,7 +194,7 @@ def variant_detail(
     reading, variant = Reading(experiment), _variant(experiment, number)
     if (asked := request.GET.get("game", "")).isdecimal():
         return redirect("experiment-replay", member.study.slug, pk, number, int(asked[:9]))
-    form = SaveForm(posted(request), variant) if running.has_bots(experiment.game) else None
+    form = SaveForm(posted(request), variant) if has_bots(experiment.game) else None
     if form and form.is_valid():
         with refusals_shown(form):
             version = save_as_version(variant, form.cleaned_data["name"], without=form.without())

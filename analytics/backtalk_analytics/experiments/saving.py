@@ -5,9 +5,9 @@ from typing import Any
 
 from backtalk import games
 from backtalk.models import RuleVersion
+from backtalk_analytics.experiments.lineups import engine_with_bots
 from backtalk_analytics.experiments.models import Variant
 from backtalk_analytics.experiments.plans import VERSION, changed, setting_name
-from backtalk_analytics.experiments.running import engine_with_bots
 
 
 def playable_settings(variant: Variant) -> dict[str, Any]:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from backtalk.refusal import Refusal
-from backtalk_analytics.experiments import chunks
 from backtalk_analytics.experiments.columns import Measure, unpack_tallies
+from backtalk_analytics.experiments.lineups import (
+    variant_lineup,
+)
 from backtalk_analytics.experiments.models import Variant
-from backtalk_analytics.experiments.playing import play, summarise, unpack
+from backtalk_analytics.experiments.playing import GAME_SECONDS, fault, play, summarise, unpack
 from backtalk_analytics.experiments.reading import Reading
 from backtalk_games.match import Match
 from backtalk_games.simulation import game_seed
@@ -55,8 +57,8 @@ def play_again(variant: Variant, number: int) -> tuple[int, Match]:
     plan, index = variant.experiment.plan, number - 1
     if not 0 <= index < plan.games:
         raise Refusal(f"The games of a variant are numbered from 1 to {plan.games:,}.", "not_found")
-    lineup, seed = chunks.variant_lineup(variant), game_seed(plan.seed, index)
-    deadline = perf_counter() + chunks.GAME_SECONDS
+    lineup, seed = variant_lineup(variant), game_seed(plan.seed, index)
+    deadline = perf_counter() + GAME_SECONDS
 
     def watch() -> None:
         if perf_counter() > deadline:
@@ -65,7 +67,7 @@ def play_again(variant: Variant, number: int) -> tuple[int, Match]:
     try:
         match = play(lineup, seed, watch)
     except Exception as error:
-        raise Refusal(f"Game {number} (seed {seed}) {chunks.fault(error)}") from None
+        raise Refusal(f"Game {number} (seed {seed}) {fault(error)}") from None
     chunk = variant.chunks.filter(start__lte=index, stop__gt=index).first()
     if chunk and chunk.summaries:
         then, now = unpack(chunk.summaries)[index - chunk.start], summarise(lineup, seed, match)

@@ -10,6 +10,9 @@ from backtalk.refusal import Refusal
 from backtalk.tables import extensions
 from backtalk.tables.schema import Column, Table, Type
 from backtalk_analytics.experiments import running
+from backtalk_analytics.experiments.lineups import (
+    engine_with_bots,
+)
 from backtalk_analytics.experiments.models import Experiment
 from backtalk_analytics.experiments.plans import Plan, combine
 
@@ -49,7 +52,7 @@ def plan_import(incoming: extensions.Incoming) -> extensions.Plan:
                 known.remove(key)
                 continue
             game = incoming.catalogue.game(values["game"])
-            new.append((values, game, plan, combine(running.engine_with_bots(game), plan)[0]))
+            new.append((values, game, plan, combine(engine_with_bots(game), plan)[0]))
         except Refusal as refusal:
             incoming.complain(TABLE.name, line.row, "plan", f"{refusal} Delete this row to import the rest.")
 

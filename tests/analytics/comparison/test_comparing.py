@@ -15,7 +15,7 @@ from backtalk_analytics.comparison.aims import Aim, aim_of, set_aim
 from backtalk_analytics.comparison.example import name_aims
 from backtalk_analytics.comparison.results import compare_versions, present
 from backtalk_analytics.comparison.rules import rule_changes
-from backtalk_analytics.experiments import running
+from backtalk_analytics.experiments import estimating
 from tests.analytics.experiments.making import finished
 from tests.makers import add_member, api_for, finish, make_user, make_version, pages_for
 from tests.surveys.makers import publish, respond, table
@@ -196,7 +196,7 @@ def test_questionnaire_scales_are_compared_by_session(study):
 
 
 def test_bots_come_from_the_paired_experiment(study, owner, monkeypatch):
-    monkeypatch.setattr(running, "time_a_game", lambda plan, combinations: 0.001)
+    monkeypatch.setattr(estimating, "time_a_game", lambda plan, combinations: 0.001)
     first, second = (make_version(study, "Duel", f"{hp} HP", "micro_combat", {"hp": hp}) for hp in (6, 12))
     client = api_for(owner)
     client.get(API)

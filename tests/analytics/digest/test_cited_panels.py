@@ -6,7 +6,7 @@ from backtalk.jobs.runner import run_due_jobs
 from backtalk_analytics.digest.evidence import shown_evidence
 from backtalk_analytics.digest.models import Problem
 from backtalk_analytics.digest.problems import save_problem
-from backtalk_analytics.experiments import running
+from backtalk_analytics.experiments import estimating, running
 from backtalk_analytics.experiments.models import Experiment
 from tests.analytics.experiments.making import finished
 from tests.makers import make_user, make_version, pages_for
@@ -15,7 +15,7 @@ from tests.makers import make_user, make_version, pages_for
 def test_a_comparison_and_an_experiment_are_evidence_and_survive_an_export(
     study, owner, command, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(running, "time_a_game", lambda plan, combinations: 0.01)
+    monkeypatch.setattr(estimating, "time_a_game", lambda plan, combinations: 0.01)
     versions = [make_version(study, "Duel", f"hp {hp}", "micro_combat", {"hp": hp}) for hp in (20, 5)]
     experiment, pages = finished(*versions, games=6), pages_for(owner)
     problem = save_problem(Problem(study=study, game=versions[0].game, title="Drags"))

@@ -10,12 +10,12 @@ from django.utils import timezone
 from backtalk.jobs import queue, runner
 from backtalk.models import Job
 from backtalk.refusal import Refusal
-from backtalk_analytics.experiments import chunks, downloads, running
+from backtalk_analytics.experiments import chunks, downloads, estimating, running
 from backtalk_analytics.experiments.columns import Measure
 from backtalk_analytics.experiments.designing import design
+from backtalk_analytics.experiments.estimating import time_a_game
 from backtalk_analytics.experiments.models import Chunk, Experiment
 from backtalk_analytics.experiments.reading import Reading
-from backtalk_analytics.experiments.running import time_a_game
 from backtalk_analytics.experiments.single_games import play_again
 from backtalk_games.micro_combat.engine import MicroCombat
 from backtalk_games.registry import engines
@@ -71,7 +71,7 @@ def test_three_workers_at_once_give_what_one_does(combat, unbroken, monkeypatch)
 
 
 def test_a_chunk_that_runs_long_leaves_the_rest_to_others(combat, unbroken, monkeypatch):
-    monkeypatch.setattr(running, "time_a_game", lambda plan, combinations: 0.001)
+    monkeypatch.setattr(estimating, "time_a_game", lambda plan, combinations: 0.001)
     monkeypatch.setattr(chunks, "OVERDUE_SECONDS", -1)
     experiment = finished(combat, **PLAN)
     assert {chunk.stop - chunk.start for chunk in chunks.chunks_of(experiment)} == {1}
@@ -186,13 +186,13 @@ def test_deleting_a_running_experiment_leaves_nothing_to_do(combat):
 
 def test_combinations_that_the_rules_forbid_are_left_out_but_a_useless_value_is_refused(study):
     sneak = make_version(study, "Sneak", engine="sneak")
-    found = running.estimate(sneak.game, plan_for(sneak, players=[2, 3], start_squares=[3, 6]))
+    found = estimating.estimate(sneak.game, plan_for(sneak, players=[2, 3], start_squares=[3, 6]))
     assert (len(found.combinations), found.games) == (3, 30)
     assert found.left_out[0].startswith("players 3 · start squares 3: ")
     with pytest.raises(Refusal, match=r"board size 3: .* greater than or equal to 5"):
-        running.estimate(sneak.game, plan_for(sneak, board_size=[3, 5]))
+        estimating.estimate(sneak.game, plan_for(sneak, board_size=[3, 5]))
     with pytest.raises(Refusal, match="names 3 bots for 2 players"):
-        running.estimate(sneak.game, plan_for(sneak, bots=[["seeker", "hunter", "mimic"]]))
+        estimating.estimate(sneak.game, plan_for(sneak, bots=[["seeker", "hunter", "mimic"]]))
 
 
 def test_absurd_sizes_are_refused(combat, monkeypatch):
@@ -213,23 +213,23 @@ def test_absurd_sizes_are_refused(combat, monkeypatch):
 
 def test_a_trial_is_timed_without_its_first_game_and_cut_short(combat, monkeypatch):
     plan, clock = plan_for(combat), [0.0]
-    combinations = running.estimate(combat.game, plan).combinations
-    monkeypatch.setattr(running, "perf_counter", lambda: clock[0])
+    combinations = estimating.estimate(combat.game, plan).combinations
+    monkeypatch.setattr(estimating, "perf_counter", lambda: clock[0])
     monkeypatch.setattr(
-        running, "summarise", lambda *_: clock.__setitem__(0, clock[0] + (1 / 16 if clock[0] else 1 / 4))
+        estimating, "summarise", lambda *_: clock.__setitem__(0, clock[0] + (1 / 16 if clock[0] else 1 / 4))
     )
     assert time_a_game(plan, combinations) == 1 / 16
     assert clock[0] == 1 / 4 + 3 / 16
-    monkeypatch.setattr(running, "perf_counter", count(step=10).__next__)
-    assert time_a_game(plan, combinations) == running.FIRST_GAME_SECONDS
+    monkeypatch.setattr(estimating, "perf_counter", count(step=10).__next__)
+    assert time_a_game(plan, combinations) == estimating.FIRST_GAME_SECONDS
 
 
 def test_one_key_of_an_object_is_varied_and_the_others_are_kept(study):
     sketch = make_version(study, engine="sketch", parameters={"constants": {"tick_ms": 0}})
     plan = design([sketch], {"constants": "max_energy = 6-7"}, "", games=1)
-    assert [one.lineup.parameters.constants for one in running.estimate(sketch.game, plan).combinations] == [
-        {"tick_ms": 0, "max_energy": energy} for energy in (6, 7)
-    ]
+    assert [
+        one.lineup.parameters.constants for one in estimating.estimate(sketch.game, plan).combinations
+    ] == [{"tick_ms": 0, "max_energy": energy} for energy in (6, 7)]
 
 
 @pytest.mark.parametrize("key", [key for key, engine in engines().items() if engine.bots])
