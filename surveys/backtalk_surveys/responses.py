@@ -9,15 +9,15 @@ from django.db.models import Q
 from django.utils import timezone
 from pydantic import BaseModel
 
-from backtalk.log import Outcome
+from backtalk.log import Outcome, Receipt
 from backtalk.models import Participant, RuleVersion, Seat, Session
+from backtalk.outbox import RawEntry, receipts_for
 from backtalk.payloads import Name
 from backtalk.refusal import Refusal, quoted
 from backtalk.studies import mark_changed
 from backtalk_surveys.forms.answers import Place, checked, not_asked
 from backtalk_surveys.forms.definition import Kind
 from backtalk_surveys.models import AFTER_PLAY, BEFORE_PLAY, Form, Response
-from backtalk_surveys.outbox import Receipt, receipts_for
 from backtalk_surveys.suspicions import last_turn, log_suspects, truth_is_out
 
 SAME_SITTING = timedelta(hours=12)
@@ -131,7 +131,7 @@ def _check_required(response: Response, place: Place) -> None:
 
 
 @transaction.atomic
-def save_entries(token: str, entries: Sequence[object]) -> list[Receipt]:
+def save_entries(token: str, entries: Sequence[RawEntry]) -> list[Receipt]:
     """Store each entry once and in order."""
     rows = Response.objects.select_for_update(of=["self"]).filter(token=token, form__study__batch=None)
     if (response := rows.first()) is None:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from backtalk import studies
+from backtalk import outbox, studies
 from backtalk.joining.withdrawal import withdraw
 from backtalk.models import Draw, Knowledge, Suspicion
 from backtalk.night import limits, seating
@@ -89,7 +89,7 @@ def test_a_bad_entry_is_refused_alone(observer):
 def test_one_observers_queue_is_not_sent_under_anothers_name(observer, second):
     address = url("night-entries", observer.member.study, observer.member.user_id)
     assert second.client.post(address, {"events": []}, content_type="application/json").status_code == 403
-    for body in ("[", "[" * 5000, {"events": [{}] * (limits.BATCH_ENTRIES + 1)}):
+    for body in ("[", "[" * 5000, {"events": [{}] * (outbox.MOST_ENTRIES + 1)}):
         assert observer.client.post(address, body, content_type="application/json").status_code == 400
 
 

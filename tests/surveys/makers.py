@@ -3,7 +3,7 @@
 import json
 import secrets
 
-from backtalk import people, registry, sessions
+from backtalk import outbox, people, registry, sessions
 from backtalk.joining.consent import current_text, record_consent
 from backtalk.records import SeatRecord
 from backtalk_surveys import questionnaires, responses
@@ -77,7 +77,7 @@ def send(response, *kinds, **answers):
     )
     if type(response).objects.filter(pk=response.pk).exists():
         response.refresh_from_db()
-    return receipts
+    return [outbox.as_json(one) for one in receipts]
 
 
 def begin(form, session, seat, occasion=AFTER_PLAY):

@@ -111,7 +111,7 @@ def test_a_link_dies_when_its_seat_changes_hands(study, form, game):
 def test_entries_are_stored_once_in_order_and_a_bad_one_blocks_none(form, game):
     response = begin(form, game, "Blue")
     first = {"key": "a", "kind": "answer", "item": "fun", "value": 2}
-    entries = [first, first | {"key": "b", "value": 9}, "junk", first | {"key": "c", "value": 4}, first]
+    entries = [first, first | {"key": "b", "value": 9}, {"junk": 1}, first | {"key": "c", "value": 4}, first]
     sent = Client(enforce_csrf_checks=True).post(
         f"/answers/{response.token}/save/", {"events": entries}, content_type="application/json"
     )

@@ -9,9 +9,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import is_valid_path, reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from backtalk.joining import consent, phones, players, withdrawal
+from backtalk.links import local_path
 from backtalk.models import Phone
 from backtalk.pages.base import View, posted, refusals_shown
 from backtalk.refusal import Refusal
@@ -49,9 +49,7 @@ def player_page(view: View) -> View:
     @wraps(view)
     def visited(request: HttpRequest, token: str) -> HttpResponseBase:
         phone = phones.find_phone(players.study_of(token), players.phone_digest(request))
-        path = request.GET.get("next", "")
-        if not (path.startswith("/") and path.isprintable() and url_has_allowed_host_and_scheme(path, None)):
-            path = reverse("enter-code")
+        path = local_path(request.GET.get("next", "")) or reverse("enter-code")
         response = view(Visit(request, phone, path))
         players.keep_cookie(request, response)
         return response

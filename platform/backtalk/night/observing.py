@@ -7,14 +7,14 @@ from typing import Any
 from django.db import transaction
 from pydantic import ValidationError
 
-from backtalk import limits, log, registry, sessions
+from backtalk import limits, log, outbox, registry, sessions
 from backtalk.models import Membership, Session
 from backtalk.night import photos, shuffles
 from backtalk.night.kinds import MARKS, PAYLOADS, STEERING, Logged, said
 from backtalk.night.play_state import hold, run_by_engine, standing_events
 from backtalk.night.setups import description_of, sources_of
 from backtalk.records import Audience, Kind, folded, spelled_kind
-from backtalk.refusal import Refusal, causes
+from backtalk.refusal import Refusal
 
 RULE_CHANGED = "rule_changed"
 """The custom field that flags a session whose rules changed in mid-game."""
@@ -35,7 +35,7 @@ def record(
                 session, [_completed(session, member, entry, decks)], member, sent_at=sent_at
             )
         except (Refusal, ValidationError) as error:
-            receipts.append(refused(entry, error))
+            receipts.append(outbox.refused(entry, error))
     if keys := [receipt.key for receipt in receipts if receipt.refusal and receipt.key]:
         registry.entries_refused.send(Session, session=session, member=member, keys=keys)
     if kinds & {Kind.DRAW, Logged.RESHUFFLED, Kind.RETRACTION}:
@@ -45,11 +45,6 @@ def record(
     if Kind.RETRACTION in kinds:
         session.photos.exclude(key__in=photos.shown_photos(session)).only("pk").delete()
     return receipts
-
-
-def refused(entry: object, error: Refusal | ValidationError) -> log.Receipt:
-    refusal = error if isinstance(error, Refusal) else Refusal(f"The entry is not valid: {causes(error)}.")
-    return log.Receipt(said(entry, "key"), log.Outcome.REFUSED, None, refusal)
 
 
 def flag_rule_change(session: Session) -> None:

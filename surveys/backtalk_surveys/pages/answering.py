@@ -4,31 +4,31 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from backtalk.joining.players import current_player, join_url, me_url
+from backtalk.links import local_path
 from backtalk.models import Participant, Seat
+from backtalk.outbox import take_delivery
+from backtalk.records import Status
 from backtalk.refusal import Refusal
 from backtalk.registry import Moment
 from backtalk_surveys import responses
 from backtalk_surveys.forms.ready_made import When
 from backtalk_surveys.invitations import occasion_at, seat_with_secret
 from backtalk_surveys.models import AFTER_PLAY, BEFORE_PLAY, Form, Response
-from backtalk_surveys.outbox import entries_in
 from backtalk_surveys.pages.layout import lay_out
 
 CLOSED = "This form is not taking answers now."
 
 
 def _next(request: HttpRequest) -> str:
-    path = request.GET.get("next", "")
-    return path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else ""
+    return local_path(request.GET.get("next", ""))
 
 
 def response_url(response: Response, **query: str) -> str:
@@ -58,7 +58,7 @@ def seat_form(request: HttpRequest, pk: int, session: int, moment: str, secret: 
 
 def _latest_seat(form: Form, player: Participant) -> Seat | None:
     since = timezone.now() - responses.SAME_SITTING
-    lately = Q(session__played_at__gte=since) | Q(session__status="running")
+    lately = Q(session__played_at__gte=since) | Q(session__status=Status.RUNNING)
     seats = player.seats.filter(lately, session__in=form.study.sessions.all())
     if form.game_id:
         seats = seats.filter(session__version__game=form.game_id)
@@ -129,4 +129,4 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
 @csrf_exempt  # No cookie counts here, and the token cannot be guessed.
 @require_POST
 def save_answers(request: HttpRequest, token: str) -> HttpResponse:
-    return JsonResponse({"receipts": responses.save_entries(token, entries_in(request))})
+    return take_delivery(request, lambda sent: responses.save_entries(token, sent.events))

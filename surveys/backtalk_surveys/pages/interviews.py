@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from django.db.models import Count, F
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -13,6 +13,7 @@ from backtalk.access import Right
 from backtalk.joining.consent import consented_to_analysis, may_be_quoted
 from backtalk.log import Outcome
 from backtalk.models import Membership, Seat, Session
+from backtalk.outbox import receipts_for, take_delivery
 from backtalk.pages.base import show, study_page
 from backtalk.pages.timeline import timeline_rows
 from backtalk.payloads import Name, Payload, Text, Turn
@@ -25,7 +26,6 @@ from backtalk_surveys.erasure import erase, erased_digests, note_digest
 from backtalk_surveys.forms.answers import Place
 from backtalk_surveys.forms.ready_made import READY_MADE, When
 from backtalk_surveys.models import InterviewNote
-from backtalk_surveys.outbox import entries_in, receipts_for
 from backtalk_surveys.pages.layout import lay_out
 from backtalk_surveys.pages.responses import recent_sessions
 
@@ -125,7 +125,7 @@ def save_notes(request: HttpRequest, member: Membership, pk: int, person: int) -
         interviews.add_note(seat, member.user.username, **entry.model_dump())
         return Outcome.STORED
 
-    return JsonResponse({"receipts": receipts_for(entries_in(request), NoteEntry, take)})
+    return take_delivery(request, lambda sent: receipts_for(sent.events, NoteEntry, take))
 
 
 @study_page(Right.RESEARCH)

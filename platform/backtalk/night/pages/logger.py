@@ -11,14 +11,14 @@ from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
-from backtalk import log, registry
+from backtalk import log, outbox, registry
 from backtalk.access import Right
 from backtalk.models import Membership, Session
 from backtalk.night import board, observing, setups
 from backtalk.night.description import Description, GameRole
 from backtalk.night.kinds import Logged
 from backtalk.night.models import Chair, Table
-from backtalk.night.pages.live import Batch, if_changed, take_batch
+from backtalk.night.pages.polling import if_changed
 from backtalk.night.play_state import play_state, run_by_engine
 from backtalk.pages.base import show, study_page
 from backtalk.records import Kind
@@ -119,12 +119,12 @@ def entries(request: HttpRequest, member: Membership, user: int) -> HttpResponse
     if user != member.user_id:
         raise PermissionDenied("These entries were logged by someone else. They must sign in to send them.")
 
-    def take(batch: Batch) -> Iterator[log.Receipt]:
-        for pk, run in groupby(batch.events, lambda entry: entry.pop("session", None)):
+    def take(delivery: outbox.Delivery) -> Iterator[log.Receipt]:
+        for pk, run in groupby(delivery.events, lambda entry: entry.pop("session", None)):
             session = member.study.sessions.filter(pk=pk).first() if type(pk) is int else None
             if session:
-                yield from observing.record(session, member, list(run), batch.sent_at)
+                yield from observing.record(session, member, list(run), delivery.sent_at)
             else:
-                yield from (observing.refused(one, Refusal("Its session no longer exists.")) for one in run)
+                yield from (outbox.refused(one, Refusal("Its session no longer exists.")) for one in run)
 
-    return take_batch(request, take)
+    return outbox.take_delivery(request, take)

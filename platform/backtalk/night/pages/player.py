@@ -1,6 +1,5 @@
 """What a player's phone shows: the table's free seats, and then their own."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import messages
@@ -9,15 +8,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
-from pydantic import ValidationError
 
-from backtalk import limits, log
+from backtalk import log, outbox
 from backtalk.joining.players import current_player, join_url, me_url
 from backtalk.models import Event, Participant, Seat, Session
-from backtalk.night import board, observing, rounds, seat_poll, seating
+from backtalk.night import board, rounds, seat_poll, seating
 from backtalk.night.kinds import Logged, question_of
 from backtalk.night.models import Chair, Table
-from backtalk.night.pages.live import CURSOR, Batch, take_batch
+from backtalk.night.pages.polling import CURSOR
 from backtalk.night.play_state import play_state
 from backtalk.night.seat_poll import SeatNow
 from backtalk.records import Audience, EventRecord, Kind
@@ -144,15 +142,9 @@ def answers(request: HttpRequest, token: str, person: int) -> HttpResponse:
     if player is None or player.pk != person:
         raise PermissionDenied("These answers are another player's.")
 
-    def take(batch: Batch) -> Iterator[log.Receipt]:
-        for raw in batch.events:
-            try:
-                limits.check_json(raw, "The answer")
-                answer = rounds.Answer.model_validate(raw)
-                if (session := study.sessions.filter(pk=answer.session).first()) is None:
-                    raise Refusal("That game no longer exists.")
-                yield log.Receipt(answer.key, rounds.take_answer(session, player, answer))
-            except (Refusal, ValidationError) as error:
-                yield observing.refused(raw, error)
+    def take(answer: rounds.Answer) -> log.Outcome:
+        if (session := study.sessions.filter(pk=answer.session).first()) is None:
+            raise Refusal("That game no longer exists.")
+        return rounds.take_answer(session, player, answer)
 
-    return take_batch(request, take)
+    return outbox.take_delivery(request, lambda sent: outbox.receipts_for(sent.events, rounds.Answer, take))

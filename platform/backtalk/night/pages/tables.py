@@ -24,7 +24,7 @@ from backtalk.night import board, hosting, limits, observing, seating, setups
 from backtalk.night.kinds import Logged
 from backtalk.night.models import Table
 from backtalk.night.pages.game_form import GameForm
-from backtalk.night.pages.live import if_changed
+from backtalk.night.pages.polling import if_changed
 from backtalk.night.play_state import play_state
 from backtalk.pages.base import posted, refusals_shown, show, study_page
 from backtalk.records import Kind, Source, Status
