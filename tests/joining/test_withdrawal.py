@@ -153,12 +153,13 @@ def test_paper_is_erased_if_the_substitution_has_no_turn_of_play(study, owner, r
 def test_other_layers_hear_of_it_while_the_seats_still_name_them(played, ann):
     heard = []
 
-    def listen(participant, **_):
-        heard.append([seat.name for seat in participant.seats.all()])
+    def listen(participant, sessions, mentions, **_):
+        seats = [seat.name for seat in participant.seats.all()]
+        heard.append((seats, sessions, mentions.findall("quiet quokka, Annika and Bold Bison")))
 
     registry.participant_withdrawing.connect(listen)
     withdraw(ann)
-    assert heard == [["Blue"]]
+    assert heard == [(["Blue"], [played.pk], ["quiet quokka", "Annika"])]
 
 
 @pytest.mark.parametrize("leaver", ["first", "second"])

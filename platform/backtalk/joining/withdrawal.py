@@ -43,7 +43,10 @@ def withdraw(participant: Participant) -> None:
     ids = list(sessions_to_erase(participant).select_for_update().values_list("pk", flat=True))
     lock_study(study)
 
-    registry.participant_withdrawing.send(Participant, participant=participant)
+    mentions = mentions_of([*names, *real_names, *(identity.name.split() if identity else ())])
+    registry.participant_withdrawing.send(
+        Participant, participant=participant, sessions=ids, mentions=mentions
+    )
     _erase_sessions(ids, names, real_names)
     participant.duplicates.update(pseudonym="", kept=None, at=timezone.now())
     study.tombstones.create(digest=digest_of(participant.pseudonym))

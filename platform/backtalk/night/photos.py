@@ -6,9 +6,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from backtalk.joining.seatings import sessions_to_erase
 from backtalk.limits import MB
-from backtalk.models import Membership, Participant, Session
+from backtalk.models import Membership, Session
 from backtalk.night import limits
 from backtalk.night.kinds import Logged, said
 from backtalk.night.models import Photo, PhotoErasure
@@ -46,9 +45,10 @@ def visible_photos(member: Membership, session: Session) -> QuerySet[Photo]:
     return session.photos.filter(key__in=events.values("key"))
 
 
-def erase_photos(participant: Participant, **_: Any) -> None:
+def erase_photos(sessions: list[int], **_: Any) -> None:
     """Anyone at a table may be in any picture of it, even someone who was substituted."""
-    sat_in = list(sessions_to_erase(participant).values_list("pk", flat=True))
-    Photo.objects.filter(session__in=sat_in).only("pk").delete()
-    for session in sat_in:
-        PhotoErasure.objects.update_or_create(session_id=session, defaults={"at": timezone.now()})
+    Photo.objects.filter(session__in=sessions).only("pk").delete()
+    erasures = [PhotoErasure(session_id=session, at=timezone.now()) for session in sessions]
+    PhotoErasure.objects.bulk_create(
+        erasures, update_conflicts=True, unique_fields=["session"], update_fields=["at"]
+    )
