@@ -69,6 +69,20 @@ def test_a_reshuffle_that_arrives_late_or_from_two_observers_counts_once_in_its_
     assert [one["kind"] for one in second.poll().json()["entries"]].count("draw") == 4
 
 
+def test_a_renumbered_draw_stays_after_a_reshuffle_that_the_network_delayed(observer):
+    def send(one, delay):
+        assert observer.send(one, sent_at=(timezone.now() - timedelta(seconds=delay)).isoformat()) == [
+            "stored"
+        ]
+
+    mistake = reshuffle(0)
+    for one, delay in ((mistake, 0), (reshuffle(20), 600), (draw(21), 0)):
+        send(one, delay)
+    send(entry("retraction", corrects=mistake["key"]), 0)
+    send(draw(900), 0)
+    assert shuffles() == [2, 2]
+
+
 def test_a_bad_entry_is_refused_alone(observer):
     theirs = open_table(studies.create_study(make_user("stranger"), "Theirs").members.get()).session
     bad = [

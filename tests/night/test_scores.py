@@ -39,6 +39,8 @@ def test_the_last_totals_fill_in_the_result_and_the_lowest_wins(owner, observer)
     paper.enter_sheet(session, owner, "1; red; score; 4\n2; Red; Score; 7,5\n2, Blue, score, -1", "sheet")
     with pytest.raises(Refusal, match="Line 1: “x” is not a score"):
         paper.enter_sheet(session, owner, "3, Red, score, x", "other")
+    with pytest.raises(Refusal, match=r"could be 1\.2 or 1200"):
+        paper.enter_sheet(session, owner, "3; Red; score; 1.200", "other")
     pages, address = pages_for(owner), url("night-finish", owner.study, session.pk)
     form = pages.get(address).context["form"]
     pages.post(address, {field.html_name: field.value() for field in form if field.value()})

@@ -150,7 +150,9 @@ def test_dealing_follows_the_counts_and_starting_knowledge_follows_the_roles(own
 def test_a_researcher_seats_someone_with_no_phone_and_substitutes(owner, table):
     client, address = pages_for(owner), url("night-seat", owner.study, table.pk)
     red = Player(table, "Red")
+    export = owner.study.jobs.create(kind="export")
     client.post(address, {"seat": "Blue", "person": "new", "consent": "neither"})
+    assert export in owner.study.jobs.all()  # It can hold nothing of a newcomer's.
     phoneless = table.session.seats.get(name="Blue").participant
     assert not consented_to_analysis(phoneless)
     client.post(address, {"seat": "Red", "person": "free"})
@@ -276,6 +278,8 @@ def test_finishing_needs_a_winner_and_abandoning_has_none(owner, table):
 
 def test_games_played_with_no_phone_are_entered_and_the_same_people_share_a_group(owner, command):
     client, version = pages_for(owner), describe(owner.study)
+    twice = {"version": version.pk, "seats": "2", "players": "Fox, fox, Owl", "played_at": "2025-03-01T19:00"}
+    assert "Name 2 different players" in client.post(url("night-paper-game", owner.study), twice).text
     for players in ("Fox, Owl, Hare", "owl; hare; FOX", "Fox, Owl, Newt"):
         asked = {"version": version.pk, "seats": "3", "players": players, "played_at": "2025-03-01T19:00"}
         sheet = client.post(url("night-paper-game", owner.study), asked).url

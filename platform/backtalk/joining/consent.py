@@ -25,6 +25,13 @@ is a separate choice.
 If you decline, you still play, and only your moves and result are used. On your own page you can \
 change your mind or withdraw."""
 
+ANSWERS = {
+    "both": {"analysis": True, "quotation": True},
+    "analysis": {"analysis": True, "quotation": False},
+    "neither": {"analysis": False, "quotation": False},
+}
+"""The three answers that a page offers."""
+
 
 def current_text(study: Study) -> ConsentText:
     """The text that players are asked about. A study that has published none starts with the default."""

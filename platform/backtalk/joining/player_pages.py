@@ -17,7 +17,6 @@ from backtalk.pages.base import View, posted, refusals_shown
 from backtalk.refusal import Refusal
 from backtalk.throttle import Guesses
 
-ANSWERS = {"both": (True, True), "analysis": (True, False), "neither": (False, False)}
 PAGES = ("join", "code", "welcome", "me", "consent", "lend", "take_back", "withdraw")
 
 
@@ -76,9 +75,9 @@ def own_page(view: View) -> View:
 def _ask(visit: Visit) -> HttpResponse | None:
     """The consent page, or None once it has been answered."""
     sent = visit.request.POST
-    if chosen := ANSWERS.get(sent.get("answer", "")):
+    if chosen := consent.ANSWERS.get(sent.get("answer", "")):
         with refusals_shown(visit.request):
-            phones.answer(visit.phone, sent.get("version", ""), analysis=chosen[0], quotation=chosen[1])
+            phones.answer(visit.phone, sent.get("version", ""), **chosen)
             return None
     return visit.show("consent", text=consent.current_text(visit.phone.study))
 

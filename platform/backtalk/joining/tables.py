@@ -95,7 +95,9 @@ def _consents(incoming: Incoming, texts: dict[int, ConsentText]) -> list[Consent
             defaults = {"quotation": False, "medium": Consent.Medium.PAPER}
             given = {name: values[name] for name in ANSWER if name in values}
             one = Consent(participant=person, text=text, **defaults | given)
-            new += [] if content(one) in known else [one]
+            if content(one) not in known:
+                known.add(content(one))
+                new.append(one)
     return new
 
 

@@ -37,6 +37,17 @@ def _pick(typed: str, names: Iterable[str], what: str) -> str:
     raise Refusal(f"{cause}{'.' if typed else '?'} The choices are: {choices}.")
 
 
+def _score(typed: str) -> float:
+    found = set(readings(typed).values())
+    if len(found) > 1:
+        raise Refusal(
+            f"{quoted(typed)} could be {min(found):g} or {max(found):g}. Write it without a thousands mark."
+        )
+    if not found:
+        raise Refusal(f"{quoted(typed)} is not a score. Write the seat's total so far, such as 12.")
+    return found.pop()
+
+
 class _Sheet:
     def __init__(self, session: Session) -> None:
         self.description = description_of(session.version)
@@ -80,11 +91,7 @@ class _Sheet:
                 decks = [name for name, source in self.sources.items() if not source.replace]
                 return [{"kind": Logged.RESHUFFLED, "data": {"source": _pick(rest, decks, "deck")}}]
             case Logged.SCORE if described.scoring:
-                if not (found := readings(rest)):
-                    raise Refusal(
-                        f"{quoted(rest)} is not a score. Write the seat's total so far, such as 12."
-                    )
-                return [{"kind": Logged.SCORE, "data": {"score": next(iter(found.values()))}}]
+                return [{"kind": Logged.SCORE, "data": {"score": _score(rest)}}]
             case "reveal":
                 return [{"kind": Kind.REVEAL}]
         if what in REMARKS:

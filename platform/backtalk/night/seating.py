@@ -12,7 +12,7 @@ from backtalk import log
 from backtalk.limits import BATCH_EVENTS
 from backtalk.models import Membership, Participant, Seat, Session
 from backtalk.night.description import Description, Fact, GameRole
-from backtalk.night.kinds import PLAYER_AUTHOR, SETUP_AUTHOR, said
+from backtalk.night.kinds import PLAYER_AUTHOR, SETUP_AUTHOR, keyed, said
 from backtalk.night.play_state import hold, play_state, standing_events
 from backtalk.night.setups import description_of
 from backtalk.records import Kind, folded
@@ -20,10 +20,6 @@ from backtalk.refusal import Refusal, quoted
 from backtalk.sessions import Seats
 
 FROM_THE_START = "from the start"
-
-
-def keyed(kind: str, **more: Any) -> dict[str, Any]:
-    return {"key": secrets.token_hex(12), "kind": kind} | more
 
 
 @transaction.atomic

@@ -1,11 +1,10 @@
 """Which shuffle of a deck each draw came from."""
 
-import secrets
 from datetime import UTC, datetime, timedelta
 
 from backtalk import log
 from backtalk.models import Session
-from backtalk.night.kinds import Logged, said
+from backtalk.night.kinds import Logged, keyed, said
 from backtalk.night.play_state import standing_events
 from backtalk.records import EventRecord, Kind, folded
 
@@ -47,19 +46,24 @@ def renumber_draws(session: Session) -> None:
     if not session.events.filter(kind=Logged.RESHUFFLED).exists():
         return
     decks = _reshuffles(session)
+    # A correction has no time by the phone's clock, so a draw keeps that of its first entry.
+    tapped = dict(session.events.filter(kind=Kind.DRAW).values_list("number", "client_at"))
     for place, draw in standing_events(session, [Kind.DRAW]).items():
         if not isinstance(draw.data, dict) or draw.data.get("shuffle") is None:
             continue
+        draw.client_at = draw.client_at or tapped.get(place)
         reshuffles = decks.get(folded(said(draw.data, "source")), {})
         shuffle = 1 + sum(_before(reshuffle, (place, draw)) for reshuffle in reshuffles.items())
         if shuffle != draw.data["shuffle"]:
-            kept = {name: getattr(draw, name) for name in ("kind", "turn", "seat", "transcribed", "fields")}
-            correction = kept | {
-                "key": secrets.token_hex(12),
-                "corrects": draw.key,
-                "reason": "Renumbered, because the deck's reshuffles changed.",
-                "data": draw.data | {"shuffle": shuffle},
-            }
-            # It stays its observer's entry, which they can still undo.
-            member = session.study.members.filter(user__username=draw.author).first()
-            log.append(session, [correction], member, author=draw.author)
+            _renumber(session, draw, shuffle)
+
+
+def _renumber(session: Session, draw: EventRecord, shuffle: int) -> None:
+    kept = {name: getattr(draw, name) for name in ("turn", "seat", "transcribed", "fields")}
+    reason = "Renumbered, because the deck's reshuffles changed."
+    correction = keyed(
+        Kind.DRAW, corrects=draw.key, reason=reason, data=draw.data | {"shuffle": shuffle}, **kept
+    )
+    # It stays its observer's entry, which they can still undo.
+    member = session.study.members.filter(user__username=draw.author).first()
+    log.append(session, [correction], member, author=draw.author)

@@ -48,7 +48,7 @@ class SheetForm(forms.Form):
 
 
 def _seats(member: Membership, names: list[str], players: list[str]) -> list[SeatRecord]:
-    if players and len(set(map(folded, players))) != len(names):
+    if players and not len(players) == len(set(map(folded, players))) == len(names):
         raise Refusal(f"Name {len(names)} different players, one for each seat, or none.")
     if any(len(player) > NAME_CHARACTERS for player in players):
         raise Refusal(f"A pseudonym has up to {NAME_CHARACTERS} characters.")

@@ -19,9 +19,9 @@ from backtalk.access import Right
 from backtalk.after_play import asked_after
 from backtalk.joining import consent
 from backtalk.links import public_url
-from backtalk.models import Membership
+from backtalk.models import Membership, Participant
 from backtalk.night import board, hosting, limits, observing, seating, setups
-from backtalk.night.kinds import Logged
+from backtalk.night.kinds import Logged, keyed
 from backtalk.night.models import Table
 from backtalk.night.pages.game_form import GameForm
 from backtalk.night.pages.polling import if_changed
@@ -153,10 +153,24 @@ def steer(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     again = any(one.kind == kind and one.at and timezone.now() - one.at < DOUBLE_TAP for one in state.marks)
     if kind in (Logged.ROUND, Logged.PLAY_OVER, Kind.REVEAL) and not (state.locked or again):
         data = {"claim": request.POST.get(f"claim-{pk}", "")} if kind == Logged.ROUND else {}
-        entry = seating.keyed(kind, turn=state.turn, data=data)
+        entry = keyed(kind, turn=state.turn, data=data)
         if refusal := observing.record(table.session, member, [entry])[0].refusal:
             messages.error(request, str(refusal))
     return _back(request, member, table)
+
+
+def _new_player(member: Membership, answer: str) -> Participant:
+    person = people.create_participant(member.study)
+    if chosen := consent.ANSWERS.get(answer):
+        consent.record_consent(
+            person,
+            consent.current_text(member.study),
+            analysis=chosen["analysis"],
+            quotation=chosen["quotation"],
+            recorded_by=member.user.username,
+            newcomer=True,
+        )
+    return person
 
 
 @study_page(Right.LOG)
@@ -171,15 +185,7 @@ def seat(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         name, who, answer = (form.cleaned_data[field] for field in ("seat", "person", "consent"))
         person = None
         if who == SeatForm.NEW:
-            person = people.create_participant(member.study)
-            if answer:
-                consent.record_consent(
-                    person,
-                    consent.current_text(member.study),
-                    analysis=answer != "neither",
-                    quotation=answer == "both",
-                    recorded_by=member.user.username,
-                )
+            person = _new_player(member, answer)
         elif who != SeatForm.FREE:
             person = member.study.participants.get(pk=who)
         seating.seat_person(table.session, name, person, member)
