@@ -28,7 +28,7 @@ from backtalk_surveys.importing.options import AnswerOptions
 from backtalk_surveys.interviews import readable_notes
 from backtalk_surveys.models import Form, FormVersion, InterviewNote, Response
 from backtalk_surveys.reading import codebooks, context_of, readable_responses, sees_personal_data
-from backtalk_surveys.tables import long_rows
+from backtalk_surveys.tables.exporting import long_rows
 
 
 class FormVersionSerializer(serializers.ModelSerializer[FormVersion]):

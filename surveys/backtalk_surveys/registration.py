@@ -12,7 +12,10 @@ from backtalk.models import Membership, Session, Study
 from backtalk.records import Source
 from backtalk.tables.extensions import Extension, extend_tables
 from backtalk.visibility import sees_secrets
-from backtalk_surveys import after_play, invitations, questionnaires, restoring, tables
+from backtalk_surveys import after_play, invitations, questionnaires
+from backtalk_surveys.tables.exporting import export_rows
+from backtalk_surveys.tables.importing import plan_import
+from backtalk_surveys.tables.schema import TABLES
 
 
 def session_links(member: Membership, session: Session) -> Iterator[tuple[str, str]]:
@@ -40,4 +43,4 @@ registry.task_sources.append(invitations.tasks_for)
 registry.session_links.append(session_links)
 registry.example_fillers.append(add_example_forms)
 questioners.append(after_play.QUESTIONER)
-extend_tables(Extension(tables.TABLES, tables.export_rows, restoring.plan_import))
+extend_tables(Extension(TABLES, export_rows, plan_import))

@@ -1,5 +1,5 @@
-from backtalk_surveys import interviews
 from backtalk_surveys.models import Response
+from backtalk_surveys.passages import AllPassages, passages
 from tests.makers import add_member, finish
 from tests.surveys.makers import publish, respond, table
 
@@ -12,6 +12,6 @@ def test_the_database_counts_the_passages_that_each_member_can_read(study, owner
     Response.objects.filter(pk=hidden.pk).update(not_asked=["remark"])
     respond(form, running, "Green", fun=3, remark="So far, so good.")
     for member, count in ((owner, 4), (add_member(study, "designer"), 2)):
-        every, read = interviews.AllPassages(member), list(interviews.passages(member))
+        every, read = AllPassages(member), list(passages(member))
         assert (every.count(), len(read)) == (count, count)
         assert every[1:3] == read[1:3]

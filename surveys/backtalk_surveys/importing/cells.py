@@ -12,7 +12,7 @@ from backtalk.tables.cells import MISSING, text_of
 from backtalk.tables.sheets import Cell
 from backtalk_surveys.forms.answers import checked
 from backtalk_surveys.forms.definition import LISTS, NUMERIC, Item, Kind, Value
-from backtalk_surveys.importing.layouts import Export, Use
+from backtalk_surveys.importing.export import Export, Use
 from backtalk_surveys.importing.options import AnswerOptions
 
 _NUMBER = r"[+\-−–]?\d+(?:[.,]\d+)?"

@@ -23,8 +23,9 @@ from backtalk_surveys.forms.answers import as_text
 from backtalk_surveys.forms.definition import Answers
 from backtalk_surveys.forms.wording import kind_in_words
 from backtalk_surveys.importing.cells import AnswerReader
+from backtalk_surveys.importing.export import Export, Tool, Use
 from backtalk_surveys.importing.keys import plain
-from backtalk_surveys.importing.layouts import Export, Tool, Use, read_export
+from backtalk_surveys.importing.layouts import read_export
 from backtalk_surveys.importing.options import AnswerOptions
 from backtalk_surveys.importing.seating import whose_rows
 from backtalk_surveys.importing.targets import Target, find_target

@@ -11,7 +11,7 @@ from backtalk.tables.cells import text_of
 from backtalk.tables.sheets import Cell
 from backtalk_surveys.forms.definition import LARGEST, MOST_POINTS, Kind
 from backtalk_surveys.importing.cells import AnswerReader, is_missing, look_up
-from backtalk_surveys.importing.layouts import Column, Export
+from backtalk_surveys.importing.export import Column, Export
 
 MOST_CHOICES = 12
 LONGEST_CHOICE = 60

@@ -10,8 +10,8 @@ from backtalk_surveys.forms.answers import as_text
 from backtalk_surveys.forms.definition import NUMERIC, Definition, Kind, read_definition
 from backtalk_surveys.forms.editing import key_for
 from backtalk_surveys.importing.cells import AnswerReader, is_missing, number_readings
+from backtalk_surveys.importing.export import Column, Export, Use
 from backtalk_surveys.importing.inference import infer_item, numbers_in, rating, usual_range, wanted_scales
-from backtalk_surveys.importing.layouts import Column, Export, Use
 from backtalk_surveys.models import Form, FormVersion
 
 

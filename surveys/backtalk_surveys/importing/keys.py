@@ -10,7 +10,7 @@ from backtalk.records import folded
 from backtalk.tables.cells import text_of
 from backtalk_surveys.forms.answers import as_text
 from backtalk_surveys.importing.cells import is_missing, number_readings
-from backtalk_surveys.importing.layouts import Column, Export, Use
+from backtalk_surveys.importing.export import Column, Export, Use
 from backtalk_surveys.importing.times import minute_of
 
 LONGEST_OCCASION = 80

@@ -1,8 +1,6 @@
-"""Opening a survey tool's export: where its headers end, and which of its columns are not questions."""
+"""Opening a survey tool's export: where its headers end, and which of its rows are not responses."""
 
 import re
-from dataclasses import dataclass, field
-from enum import StrEnum
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -15,107 +13,22 @@ from backtalk.tables.cells import checked_text, text_of
 from backtalk.tables.matching import distinct_headers, squash
 from backtalk.tables.sheets import HEADER_SEARCH_ROWS, Cell, Package, Row, Sheet, encoding_notice, open_files
 from backtalk_surveys.forms.definition import WORDING_CHARACTERS
-from backtalk_surveys.importing.options import AnswerOptions, named_columns
+from backtalk_surveys.importing.export import Column, Export, Tool
+from backtalk_surveys.importing.options import AnswerOptions
+from backtalk_surveys.importing.uses import KNOWN_HEADERS, assign_uses
 
 MOST_RESPONSES = 50_000
 
 
-class Use(StrEnum):
-    QUESTION = "question"
-    PERSONAL = "personal"
-    LEAVE_OUT = "leave_out"
-    ID = "response id"
-    TIME = "time of answering"
-    NOTED = "kept as a note"
-
-
-class Tool(StrEnum):
-    GOOGLE = "Google Forms"
-    LIME = "LimeSurvey"
-    QUALTRICS = "Qualtrics"
-    MICROSOFT = "Microsoft Forms"
-    OTHER = "a plain table"
-
-
-def _uses(**names: str) -> dict[str, Use]:
-    return {name: Use[use] for use, some in names.items() for name in some.split()}
-
-
-# By header, as `squash` spells it. LimeSurvey writes either its codes or their full names.
-OWN_COLUMNS = {
-    Tool.GOOGLE: _uses(TIME="timestamp", PERSONAL="username"),
-    Tool.LIME: _uses(
-        ID="id responseid",
-        TIME="submitdate datesubmitted",
-        NOTED="lastpage startlanguage seed startdate datestarted datestamp datelastaction interviewtime totaltime",
-        PERSONAL="token accesscode ipaddr refurl referrerurl",
-    ),
-    Tool.QUALTRICS: _uses(
-        ID="responseid",
-        TIME="enddate",
-        NOTED="startdate status progress durationinseconds finished recordeddate distributionchannel userlanguage",
-        PERSONAL="recipientlastname recipientfirstname externalreference locationlatitude locationlongitude",
-    ),
-    Tool.MICROSOFT: _uses(ID="id", TIME="completiontime", NOTED="starttime lastmodifiedtime"),
-    Tool.OTHER: _uses(ID="responseid"),
-}
-TIES = ("session", "seat", "participant", "pseudonym")
-_KNOWN = {name for names in OWN_COLUMNS.values() for name in names}
-_PERSONAL = re.compile(
-    r"(please)?(whatis|whats|enter|write|type)?(your|participants?|respondents?|players?|testers?|students?)?"
-    r"((first|last|full|sur|given|family|real|nick|user)?name|initials?|(date|day)ofbirth|birth(date|day)"
-    r"|(contact)?(e?mail|phone|telephone|mobile|ip)(address|number)?|(home|postal)address)\d?"
-    r"|recipientemail|.*your(email|phonenumber|(full|real)?name$).*"
-)
-_ASIDE = re.compile(r"[(\[/,:?]| - | (?:or|and|&) ", re.IGNORECASE)
-_RATING = re.compile(r"-?\d{1,2}(?:$| ?[-(] ?[^\W\d])")
-_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 SUMMARY_LABELS = ("total", "totals", "sum", "average", "avg", "mean", "median", "sd", "stdev", "count")
 QUALTRICS_SKIPPED = "-99"
 QUALTRICS_NOT_REAL = ("surveypreview", "surveytest", "spam", "1", "2", "8")
 
 
-def _asks_who(header: str) -> bool:
-    """By its whole, or by what comes before an aside, as in "Name (optional)" or "Initials / nickname"."""
-    return any(_PERSONAL.fullmatch(squash(part)) for part in (header, _ASIDE.split(header)[0]))
-
-
-@dataclass
-class Column:
-    header: str
-    text: str
-    """The question's wording: in Qualtrics the second header row, and elsewhere the header."""
-    cells: list[Cell]
-    use: Use = Use.QUESTION
-
-    @property
-    def texts(self) -> list[str]:
-        return [text for cell in self.cells if (text := text_of(cell))]
-
-
-@dataclass
-class Export:
-    name: str
-    tool: Tool
-    delimiter: str
-    rows: list[int]
-    """The number of each response's row, as a spreadsheet shows it."""
-    columns: list[Column]
-    notices: list[str] = field(default_factory=list)
-
-    def used_as(self, *uses: Use) -> list[Column]:
-        return [column for column in self.columns if column.use in uses]
-
-    def called(self, *names: str) -> Column | None:
-        return next((column for column in self.columns if squash(column.header) in names), None)
-
-    def named(self, said: str, signed: bool = False) -> list[tuple[Column, bool]]:
-        headers = [column.header for column in self.columns]
-        return [(self.columns[place], minus) for place, minus in named_columns(said, headers, signed)]
-
-
 def read_export(path: Path, name: str, options: AnswerOptions) -> Export:
-    wanted = _KNOWN | {squash(one) for one in re.split("[,;=]", ",".join([options.columns, *options.scales]))}
+    wanted = KNOWN_HEADERS | {
+        squash(one) for one in re.split("[,;=]", ",".join([options.columns, *options.scales]))
+    }
 
     def header_score(cells: list[Cell]) -> int:
         return len({squash(cell) for cell in cells} & wanted - {""})
@@ -142,7 +55,7 @@ def read_export(path: Path, name: str, options: AnswerOptions) -> Export:
         export.notices.append(
             f"Only the sheet {quoted(sheet.name)} was read. To read another, name it (--sheet)."
         )
-    _assign_uses(export, options)
+    assign_uses(export, options)
     return export
 
 
@@ -243,29 +156,3 @@ def _drop_rows(export: Export, unwanted: list[bool], what: str) -> None:
         export.rows = [row for row, drop in zip(export.rows, unwanted, strict=True) if not drop]
         for column in export.columns:
             column.cells = [cell for cell, drop in zip(column.cells, unwanted, strict=True) if not drop]
-
-
-def _assign_uses(export: Export, options: AnswerOptions) -> None:
-    # Google and Microsoft translate their headers, but keep their places.
-    by_place = {
-        Tool.GOOGLE: () if export.called("timestamp") else (Use.TIME,),
-        Tool.MICROSOFT: ()
-        if export.called("completiontime")
-        else (Use.ID, Use.NOTED, Use.TIME, Use.PERSONAL, Use.PERSONAL),
-        Tool.OTHER: (Use.ID,) if squash(export.columns[0].header) == "id" else (),
-    }.get(export.tool, ())
-    for column in export.columns:
-        name, texts = squash(column.header), column.texts
-        # A grid's row may be called "Mobile [Ease of use]", but ratings name nobody.
-        rated = bool(texts) and all(_RATING.match(text) for text in texts)
-        personal = not rated and (_asks_who(column.text) or _asks_who(column.header))
-        personal = personal or bool(texts and _ADDRESS.fullmatch(texts[0]))
-        usual = Use.PERSONAL if personal else Use.NOTED if name in TIES else Use.QUESTION
-        column.use = OWN_COLUMNS[export.tool].get(name, usual)
-    for column, use in zip(export.columns, by_place, strict=False):
-        column.use = use
-    for said, use in ((options.personal, Use.PERSONAL), (options.leave_out, Use.LEAVE_OUT)):
-        for column, _ in export.named(said):
-            column.use = use
-    for column in export.columns:
-        column.use = Use(options.uses.get(column.header, column.use))

@@ -6,7 +6,7 @@ from backtalk.models import Participant, Seat, Session, Study
 from backtalk.records import folded
 from backtalk.tables.cells import text_of
 from backtalk.tombstones import Tombstones
-from backtalk_surveys.importing.layouts import Column, Export
+from backtalk_surveys.importing.export import Column, Export
 
 
 @dataclass(frozen=True)

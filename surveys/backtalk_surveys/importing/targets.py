@@ -13,9 +13,9 @@ from backtalk.refusal import Refusal, quoted
 from backtalk_surveys.forms.definition import Definition
 from backtalk_surveys.forms.ready_made import READY_MADE, When
 from backtalk_surveys.importing.cells import AnswerReader
+from backtalk_surveys.importing.export import Column, Export, Use
 from backtalk_surveys.importing.inferred_form import InferredForm
 from backtalk_surveys.importing.keys import block_name, response_keys
-from backtalk_surveys.importing.layouts import Column, Export, Use
 from backtalk_surveys.importing.options import AnswerOptions
 from backtalk_surveys.models import Form, FormVersion
 from backtalk_surveys.questionnaires import free_key

@@ -7,7 +7,7 @@ from backtalk.refusal import Refusal
 from backtalk.tables import dates
 from backtalk.tables.cells import text_of
 from backtalk.tables.sheets import Cell
-from backtalk_surveys.importing.layouts import Export, Use
+from backtalk_surveys.importing.export import Export, Use
 
 
 def _readings(cell: Cell) -> dict[str, datetime]:

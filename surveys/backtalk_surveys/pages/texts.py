@@ -12,6 +12,7 @@ from backtalk.pages.base import page_of, show, study_page
 from backtalk.records import folded
 from backtalk.refusal import Refusal
 from backtalk_surveys import interviews
+from backtalk_surveys.passages import AllPassages, passages
 from backtalk_surveys.reading import readable_responses
 
 INTERVIEWS = ":interviews"
@@ -24,14 +25,14 @@ def text_search(request: HttpRequest, member: Membership) -> HttpResponse:
     unfiltered = not (words or source or "quotable" in request.GET)
     found = [
         one
-        for one in interviews.passages(member, only_tagged=unfiltered)
+        for one in passages(member, only_tagged=unfiltered)
         if source in ("", one.form or INTERVIEWS)
         and (one.quotable or "quotable" not in request.GET)
         and all(word in folded(f"{one.text} {one.question}") for word in words)
     ]
     tags = Counter(name for one in found for name in one.tags).most_common()
     listed = [one for one in found if not tag or tag in one.tags]
-    page = page_of(request, interviews.AllPassages(member) if unfiltered and not tag else listed)
+    page = page_of(request, AllPassages(member) if unfiltered and not tag else listed)
     sources = dict(member.study.forms.values_list("key", "title")) | {INTERVIEWS: "Interviews"}
     return show(request, member, "backtalk_surveys/texts.html", page=page, tags=tags, sources=sources.items())
 

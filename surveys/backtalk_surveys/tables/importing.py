@@ -52,7 +52,7 @@ def _value(item: Item, text: str) -> Value | None:
     return checked(item, value)
 
 
-class _Restoring:
+class _Planner:
     def __init__(self, incoming: Incoming) -> None:
         self.incoming, self.study, self.lines = incoming, incoming.study, incoming.lines
         self.forms = {form.key: form for form in Form.objects.filter(study=self.study.pk)}
@@ -230,8 +230,8 @@ class _Restoring:
 
 
 def plan_import(incoming: Incoming) -> Plan:
-    restoring = _Restoring(incoming)
-    restoring.read_forms()
-    restoring.read_responses()
-    restoring.read_notes()
-    return Plan(+restoring.added, restoring.save)
+    planner = _Planner(incoming)
+    planner.read_forms()
+    planner.read_responses()
+    planner.read_notes()
+    return Plan(+planner.added, planner.save)

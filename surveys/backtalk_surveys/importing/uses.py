@@ -1,0 +1,73 @@
+"""Telling an export's questions from its ids, times and personal data."""
+
+import re
+
+from backtalk.tables.matching import squash
+from backtalk_surveys.importing.export import Export, Tool, Use
+from backtalk_surveys.importing.options import AnswerOptions
+
+
+def _uses(**names: str) -> dict[str, Use]:
+    return {name: Use[use] for use, some in names.items() for name in some.split()}
+
+
+# By header, as `squash` spells it. LimeSurvey writes either its codes or their full names.
+OWN_COLUMNS = {
+    Tool.GOOGLE: _uses(TIME="timestamp", PERSONAL="username"),
+    Tool.LIME: _uses(
+        ID="id responseid",
+        TIME="submitdate datesubmitted",
+        NOTED="lastpage startlanguage seed startdate datestarted datestamp datelastaction interviewtime totaltime",
+        PERSONAL="token accesscode ipaddr refurl referrerurl",
+    ),
+    Tool.QUALTRICS: _uses(
+        ID="responseid",
+        TIME="enddate",
+        NOTED="startdate status progress durationinseconds finished recordeddate distributionchannel userlanguage",
+        PERSONAL="recipientlastname recipientfirstname externalreference locationlatitude locationlongitude",
+    ),
+    Tool.MICROSOFT: _uses(ID="id", TIME="completiontime", NOTED="starttime lastmodifiedtime"),
+    Tool.OTHER: _uses(ID="responseid"),
+}
+TIES = ("session", "seat", "participant", "pseudonym")
+KNOWN_HEADERS = {name for names in OWN_COLUMNS.values() for name in names}
+_PERSONAL = re.compile(
+    r"(please)?(whatis|whats|enter|write|type)?(your|participants?|respondents?|players?|testers?|students?)?"
+    r"((first|last|full|sur|given|family|real|nick|user)?name|initials?|(date|day)ofbirth|birth(date|day)"
+    r"|(contact)?(e?mail|phone|telephone|mobile|ip)(address|number)?|(home|postal)address)\d?"
+    r"|recipientemail|.*your(email|phonenumber|(full|real)?name$).*"
+)
+_ASIDE = re.compile(r"[(\[/,:?]| - | (?:or|and|&) ", re.IGNORECASE)
+_RATING = re.compile(r"-?\d{1,2}(?:$| ?[-(] ?[^\W\d])")
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+
+
+def _asks_who(header: str) -> bool:
+    """By its whole, or by what comes before an aside, as in "Name (optional)" or "Initials / nickname"."""
+    return any(_PERSONAL.fullmatch(squash(part)) for part in (header, _ASIDE.split(header)[0]))
+
+
+def assign_uses(export: Export, options: AnswerOptions) -> None:
+    # Google and Microsoft translate their headers, but keep their places.
+    by_place = {
+        Tool.GOOGLE: () if export.called("timestamp") else (Use.TIME,),
+        Tool.MICROSOFT: ()
+        if export.called("completiontime")
+        else (Use.ID, Use.NOTED, Use.TIME, Use.PERSONAL, Use.PERSONAL),
+        Tool.OTHER: (Use.ID,) if squash(export.columns[0].header) == "id" else (),
+    }.get(export.tool, ())
+    for column in export.columns:
+        name, texts = squash(column.header), column.texts
+        # A grid's row may be called "Mobile [Ease of use]", but ratings name nobody.
+        rated = bool(texts) and all(_RATING.match(text) for text in texts)
+        personal = not rated and (_asks_who(column.text) or _asks_who(column.header))
+        personal = personal or bool(texts and _ADDRESS.fullmatch(texts[0]))
+        usual = Use.PERSONAL if personal else Use.NOTED if name in TIES else Use.QUESTION
+        column.use = OWN_COLUMNS[export.tool].get(name, usual)
+    for column, use in zip(export.columns, by_place, strict=False):
+        column.use = use
+    for said, use in ((options.personal, Use.PERSONAL), (options.leave_out, Use.LEAVE_OUT)):
+        for column, _ in export.named(said):
+            column.use = use
+    for column in export.columns:
+        column.use = Use(options.uses.get(column.header, column.use))

@@ -1,0 +1,1 @@
+"""Forms, answers and interview notes in a study's export and import."""
