@@ -63,7 +63,7 @@ class QuestionnaireSerializer(serializers.ModelSerializer[Form]):
 
     @transaction.atomic
     def update(self, form: Form, values: dict[str, Any]) -> Form:
-        if "draft" in values:
+        if values.get("draft") is not None:
             questionnaires.edit_draft(form, lambda _: read_definition(values["draft"]))
         if values.keys() & {"when", "game", "open"}:
             questionnaires.offer(

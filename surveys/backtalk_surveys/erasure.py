@@ -11,8 +11,9 @@ from django.db.models import Q
 from django.dispatch import receiver
 
 from backtalk import registry
-from backtalk.models import Participant, Study
+from backtalk.models import Participant, Seat, Study
 from backtalk.records import WITHDRAWN, folded
+from backtalk.refusal import Refusal, quoted
 from backtalk.studies import mark_changed
 from backtalk_surveys.forms.definition import ABOUT_SEATS, TEXTS, Value
 from backtalk_surveys.models import Erased, InterviewNote, Response
@@ -36,6 +37,18 @@ def erased_digests(study: Study) -> set[str]:
 
 def remember_erased(study: Study, digests: Iterable[str]) -> None:
     Erased.objects.bulk_create([Erased(study=study, digest=one) for one in digests], ignore_conflicts=True)
+
+
+def left_by_withdrawal(seat: Seat) -> bool:
+    """What is said for such a seat can only be the words of the person who withdrew."""
+    return seat.withdrawn and seat.participant_id is None
+
+
+def check_not_withdrawn(seat: Seat) -> None:
+    if left_by_withdrawal(seat):
+        raise Refusal(
+            f"The person in seat {quoted(seat)} has withdrawn, so nothing of theirs is kept.", "withdrawn"
+        )
 
 
 @transaction.atomic
@@ -76,10 +89,8 @@ def _strike_out(sessions: list[int], mentions: re.Pattern[str]) -> None:
     responses = Response.objects.filter(session__in=sessions).select_for_update()
     for response in responses.prefetch_related("version"):
         items = response.version.form_definition.items
-        answers = {
-            key: struck(value) if items[key].kind in (*TEXTS, *ABOUT_SEATS) else value
-            for key, value in response.answers.items()
-        }
+        naming = {key for key, item in items.items() if item.kind in (*TEXTS, *ABOUT_SEATS)}
+        answers = {key: struck(value) if key in naming else value for key, value in response.answers.items()}
         if answers != response.answers:
             Response.objects.filter(pk=response.pk).update(answers=answers)
     for note in InterviewNote.objects.filter(seat__session__in=sessions):

@@ -10,6 +10,7 @@ from backtalk.models import Membership, Seat
 from backtalk.records import Status, folded
 from backtalk.refusal import Refusal
 from backtalk.visibility import sees_live_secrets
+from backtalk_surveys.erasure import check_not_withdrawn
 from backtalk_surveys.models import InterviewNote, Response
 from backtalk_surveys.reading import usable_notes
 
@@ -31,19 +32,14 @@ def add_note(
     seat: Seat, author: str, *, key: str, text: str, quote: bool, tags: str, turn: int | None, question: str
 ) -> InterviewNote:
     """A note that is sent twice under one key is stored once."""
+    check_not_withdrawn(seat)
     person = seat.participant
     if person and not consented_to_analysis(person):
         raise Refusal("This player has refused analysis, so nothing of what they say is kept.", "no_consent")
     if quote and not (person and may_be_quoted(person)):
         raise Refusal("This player has not agreed to be quoted. Keep a note in your own words.", "no_consent")
-    details: dict[str, object] = {
-        "text": text,
-        "quote": quote,
-        "tags": read_tags(tags),
-        "turn": turn,
-        "question": question,
-    }
-    details |= {"participant": person, "author": author}
+    said = {"text": text, "quote": quote, "tags": read_tags(tags), "turn": turn, "question": question}
+    details = {**said, "participant": person, "author": author}
     return InterviewNote.objects.get_or_create(seat=seat, key=key, defaults=details)[0]
 
 

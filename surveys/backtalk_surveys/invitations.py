@@ -10,6 +10,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from backtalk.models import Seat, Session
 from backtalk.records import SeatKind
 from backtalk.registry import Moment, PlayerTask
+from backtalk_surveys.erasure import left_by_withdrawal
 from backtalk_surveys.forms.answers import Place
 from backtalk_surveys.models import AFTER_PLAY, BEFORE_PLAY, OCCASIONS, Form, Response
 from backtalk_surveys.responses import waiting_for_a_seat
@@ -71,7 +72,11 @@ def invitations(session: Session, seats: Sequence[Seat], moment: Moment) -> Iter
     of_person = {(one.form_id, one.participant_id): one for one in begun if not one.session_id}
     for form in offered:
         for seat in seats:
-            if seat.kind != SeatKind.HUMAN or not _has_questions(form, seat, moment):
+            if (
+                seat.kind != SeatKind.HUMAN
+                or left_by_withdrawal(seat)
+                or not _has_questions(form, seat, moment)
+            ):
                 continue
             found = of_seat.get((form.pk, seat.pk)) or of_person.get((form.pk, seat.participant_id))
             done = bool(

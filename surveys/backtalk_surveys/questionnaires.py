@@ -104,7 +104,8 @@ def publish(form: Form) -> FormVersion:
     for key, old in items_ever(versions).items():
         if key in draft.items and draft.items[key].measure != old.measure:
             raise Refusal(f"The key {quoted(key)} was published with another kind or range. Use a new key.")
-    version = form.versions.create(number=len(versions) + 1, definition=form.draft)
+    number = max((one.number for one in versions), default=0) + 1
+    version = form.versions.create(number=number, definition=form.draft)
     form.draft, form.title, form.open = None, draft.title, form.open or not versions
     form.save()
     if versions:

@@ -15,6 +15,7 @@ from backtalk.outbox import RawEntry, receipts_for
 from backtalk.payloads import Name
 from backtalk.refusal import Refusal, quoted
 from backtalk.studies import mark_changed
+from backtalk_surveys.erasure import check_not_withdrawn
 from backtalk_surveys.forms.answers import Place, checked, not_asked
 from backtalk_surveys.forms.definition import Kind
 from backtalk_surveys.models import AFTER_PLAY, BEFORE_PLAY, Form, Response
@@ -52,19 +53,19 @@ def begin(
     """The one response of this seat (or else of this person) to the form on this occasion."""
     Form.objects.select_for_update(no_key=True).get(pk=form.pk)
     if seat:
+        check_not_withdrawn(seat)
         participant, session = seat.participant, seat.session
     earlier = form.responses.filter(occasion=occasion)
     if seat and (found := earlier.filter(seat=seat).first()):
-        if found.participant in (None, participant):
+        if _goes_on(found, participant, via):
             return found
-        if found.answers:
-            raise Refusal("Someone who sat in this seat earlier has answered this form.", "exists")
         found.delete()
     unseated = earlier.filter(participant=participant, session=None) if participant else earlier.none()
     if seat and (found := unseated.filter(waiting_for_a_seat()).first()):
         found.seat, found.session = seat, session
-        found.save(update_fields=["seat", "session"])
-        return found
+        if _goes_on(found, participant, via):
+            found.save(update_fields=["seat", "session"])
+            return found
     if not session and (found := unseated.first()):
         return found
     if not (version := form.newest) or version.form_definition.unworded:
@@ -75,6 +76,22 @@ def begin(
     response.not_asked = _not_asked(response, place_of(response))
     response.save()
     return response
+
+
+def _goes_on(found: Response, participant: Participant | None, via: str) -> bool:
+    """Whether a seat's response is taken up again. If not, it is empty and gives way to a new one.
+
+    A phone never takes up a response from paper, whose suspects are scored even after the reveal.
+    """
+    if found.participant not in (None, participant):
+        if found.answers:
+            raise Refusal("Someone who sat in this seat earlier has answered this form.", "exists")
+        return False
+    if via == Response.Via.PHONE and (found.finished or found.via == via):
+        return True
+    if found.finished or (found.answers and found.via != via):
+        raise Refusal("This seat has answered already. A researcher can erase that response.", "exists")
+    return found.via == via
 
 
 def place_of(response: Response) -> Place:
@@ -123,10 +140,12 @@ def _take(response: Response, entry: Entry, place: Place) -> None:
 
 def _check_required(response: Response, place: Place) -> None:
     """Paper may have gaps, and suspects can be skipped."""
-    hidden = _not_asked(response, place)
-    for section in response.version.form_definition.sections if response.via == Response.Via.PHONE else ():
-        for item in () if section.before_reveal else section.items:
-            if item.required and item.key not in hidden and item.key not in response.answers:
+    if response.via != Response.Via.PHONE:
+        return
+    settled = {*_not_asked(response, place), *response.answers}
+    for section in response.version.form_definition.sections:
+        for item in section.items:
+            if item.required and not section.before_reveal and item.key not in settled:
                 raise Refusal(f"{quoted(item.title)} needs an answer.", "required")
 
 

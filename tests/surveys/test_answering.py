@@ -13,7 +13,7 @@ from backtalk.registry import Moment
 from backtalk_games.web import example
 from backtalk_surveys import interviews, questionnaires, responses
 from backtalk_surveys.forms import editing
-from backtalk_surveys.models import BEFORE_PLAY, InterviewNote, Response
+from backtalk_surveys.models import AFTER_PLAY, BEFORE_PLAY, InterviewNote, Response
 from backtalk_surveys.registration import add_example_forms
 from tests.games.web.plays import Phone, start
 from tests.makers import entry, finish, make_version, suspicion
@@ -183,6 +183,27 @@ def test_withdrawal_erases_their_words_and_their_name_and_a_late_send_stores_not
     assert send(theirs, fun=4)[0]["detail"] == "These answers have been erased."
     assert (list(Response.objects.all()), InterviewNote.objects.count()) == ([other], 0)
     assert Response.objects.get().answers["remark"] == "(withdrawn) lied."
+
+
+def test_nothing_is_taken_down_for_a_seat_whose_person_has_withdrawn(form, game):
+    finish(game)
+    withdraw(game.seats.get(name="Red").participant)
+    seat = game.seats.get(name="Red")
+    assert tasks(game, "Red", Moment.AFTER_PLAY) == []
+    with pytest.raises(Refusal, match="has withdrawn"):
+        responses.begin(form, AFTER_PLAY, seat=seat, via="paper")
+    with pytest.raises(Refusal, match="has withdrawn"):
+        interviews.add_note(seat, "owner", key="n", text="Lied", quote=False, tags="", turn=1, question="")
+
+
+def test_a_phone_cannot_name_suspects_after_the_reveal_through_a_sheet_that_is_being_typed(form, game):
+    opened = begin(form, game, "Blue")
+    finish(game)
+    typed = responses.begin(form, AFTER_PLAY, seat=opened.seat, via="paper")
+    send(typed, fun=3)
+    assert send(opened, suspects=["Red"])[0]["outcome"] == "refused"
+    page = Client().get(tasks(game, "Blue", Moment.AFTER_PLAY)[0].url, follow=True)
+    assert ("answered already" in page.text, suspicions(game)) == (True, [])
 
 
 def test_merging_moves_answers_and_notes_to_the_person_kept(study, form, game):

@@ -118,3 +118,14 @@ def test_answers_follow_a_session_that_an_import_replaces(answered, study, comma
     moved = [(one.seat.session, one.rules.name, one.person.pseudonym) for one in Response.objects.all()]
     assert moved == [(study.sessions.get(), "v2", "Red of t1"), (study.sessions.get(), "v2", "Blue of t1")]
     assert InterviewNote.objects.get().seat.session == study.sessions.get()
+
+
+def test_a_seat_answers_a_form_once_and_its_notes_are_keyed_by_seat(answered, command, tmp_path):
+    command("export_study", "night", tmp_path)
+    red = Response.objects.get(seat__name="Red")
+    Response.objects.filter(pk=red.pk).update(key="since")
+    refusal = command("import_study", tmp_path, "--study", "night")[2]
+    assert "form_responses.csv, row 2: That seat has answered this form already, as “since”." in refusal
+
+    write_tables(tmp_path, interview_notes="session,seat,note_key,text\nt1,Red,1,Calm\nt1,Blue,1,Tense\n")
+    assert added(command, tmp_path, "copy")["interview notes"] == 2

@@ -15,7 +15,6 @@ from backtalk.joining.consent import may_be_quoted
 from backtalk.models import Membership, Session
 from backtalk.pages.base import posted, refusals_shown, show, study_page
 from backtalk.records import SeatKind, Source
-from backtalk.refusal import Refusal
 from backtalk.registry import Moment
 from backtalk.sessions import check_unlocked
 from backtalk.visibility import sees_secrets
@@ -89,11 +88,7 @@ class WhoseForm(forms.Form):
 def _begin_on_paper(form: Form, session: Session | None, whose: dict[str, Any]) -> Response:
     if session and any(section.before_reveal for section in form.working.sections):
         check_unlocked(session)  # Suspects go into its log.
-    response = responses.begin(form, session=session, via=Response.Via.PAPER, **whose)
-    if response.finished or (response.answers and response.via != Response.Via.PAPER):
-        raise Refusal("This seat has answered already. To replace that response, erase it first.", "exists")
-    Response.objects.filter(pk=response.pk).update(via=Response.Via.PAPER)
-    return response
+    return responses.begin(form, session=session, via=Response.Via.PAPER, **whose)
 
 
 @study_page(Right.DESIGN)

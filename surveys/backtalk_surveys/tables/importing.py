@@ -122,14 +122,25 @@ class _Planner:
 
     def read_responses(self) -> None:
         answers = _grouped(self.lines["answers"], "form", "occasion", "response")
-        rows = Response.objects.filter(form__study=self.study.pk).select_related("form")
+        rows = Response.objects.filter(form__study=self.study.pk).select_related("form", "seat__session")
+        seated = {
+            (one.form.key, one.occasion, one.seat.session.key, folded(one.seat.name)): one.key
+            for one in rows
+            if one.seat
+        }
         stored = {(one.form.key, one.occasion, one.key): one for one in rows}
         for line in self.lines["form_responses"]:
             with self._row("form_responses", line) as values:
                 name = (values["form"], values.get("occasion", ""), values["response"])
                 lines = answers.pop(name, [])
-                if response_digest(*name) not in self.erased:
-                    self._take_response(self._response(line, lines), stored, name, values)
+                if response_digest(*name) in self.erased:
+                    continue
+                response = self._response(line, lines)
+                if "seat" in values:
+                    seat = (*name[:2], values["session"], folded(values["seat"]))
+                    if (other := seated.setdefault(seat, response.key)) != response.key:
+                        raise Refusal(f"That seat has answered this form already, as {quoted(other)}.")
+                self._take_response(response, stored, name, values)
         for (_, _, key), lines in answers.items():
             self.incoming.complain(
                 "answers", lines[0].row, "response", f"form_responses has no {quoted(key)}."
@@ -183,21 +194,21 @@ class _Planner:
         self.added["responses"] += 1
 
     def read_notes(self) -> None:
-        known = set(
-            InterviewNote.objects.filter(seat__session__study=self.study.pk).values_list(
-                "seat__session__key", "key"
-            )
-        )
+        stored = InterviewNote.objects.filter(seat__session__study=self.study.pk)
+        known = {
+            (session, folded(seat), key)
+            for session, seat, key in stored.values_list("seat__session__key", "seat__name", "key")
+        }
         for line in self.lines["interview_notes"]:
             with self._row("interview_notes", line) as values:
-                name = (values["session"], values["note_key"])
-                if name in known or note_digest(*name) in self.erased:
+                session, _, key = name = (values["session"], folded(values["seat"]), values["note_key"])
+                if name in known or note_digest(session, key) in self.erased:
                     continue
                 self._check_seat(values)
                 given = {
                     one: values[one] for one in values.keys() & {"turn", "question", "text", "quote", "at"}
                 }
-                note = InterviewNote(key=name[1], author=values.get("logged_by", ""), **given)
+                note = InterviewNote(key=key, author=values.get("logged_by", ""), **given)
                 note.tags = read_tags(values.get("tags", ""))
                 note.participant = self.incoming.catalogue.participant(values.get("participant", ""))
                 known.add(name)
