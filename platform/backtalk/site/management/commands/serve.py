@@ -1,4 +1,5 @@
 import argparse
+import gc
 import os
 import signal
 import socket
@@ -10,11 +11,13 @@ from typing import Any
 import ifaddr
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from waitress.server import create_server
+from django.urls import get_resolver
+from waitress.server import BaseWSGIServer, create_server
 
 from backtalk import accounts, limits
 from backtalk.management.base import BacktalkCommand
 from backtalk.refusal import Refusal
+from backtalk.site.channel import QuietChannel
 from backtalk.site.supervisor import supervised_worker
 
 
@@ -67,6 +70,10 @@ class Command(BacktalkCommand):
             max_request_body_size=limits.UPLOAD_BYTES + limits.REQUEST_BYTES,
             **proxy_options(),
         )
+        assert isinstance(server, BaseWSGIServer)  # There is one socket.
+        server.channel_class = QuietChannel
+        get_resolver().url_patterns  # noqa: B018 It imports every view.
+        gc.freeze()  # What is loaded by now stays, so collections need not walk it.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: sys.exit(0))
         with nullcontext() if options["no_worker"] else supervised_worker():
