@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from backtalk import limits, log, people
+from backtalk import limits, log, people, stored
 from backtalk.models import Draw, Knowledge, Session, Suspicion
 from backtalk.refusal import Refusal
 from tests.makers import add_member, entry, finish, suspicion
@@ -117,8 +117,9 @@ def test_typed_rows_can_be_rebuilt_from_the_log(session):
 
     written = rows()
     assert [len(some) for some in written] == [1, 1, 0]
-    Knowledge.objects.all().delete()
-    log.rebuild_typed_rows(session)
+    for model in (Suspicion, Knowledge, Draw):
+        model.objects.all().delete()
+    stored.save_typed_rows(stored.typed_rows(session, stored.read_session(session).events))
     assert rows() == written
 
 

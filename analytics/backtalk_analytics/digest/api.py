@@ -12,8 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backtalk.access import Right
-from backtalk.api.catalogue import Records
-from backtalk.api.scoped import ID, InStudy, changed, member_of
+from backtalk.api.scoped import ID, InStudy, Records, changed, member_of
 from backtalk.games import study_versions
 from backtalk.limits import TEXT_CHARACTERS
 from backtalk_analytics.digest import problems

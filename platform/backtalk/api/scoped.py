@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db.models import Model, QuerySet
-from rest_framework import serializers
+from rest_framework import mixins, serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.viewsets import GenericViewSet
@@ -29,7 +29,8 @@ class StudyViewSet(GenericViewSet[Any]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.member = request.member = find_member(request.user, kwargs["study"])  # type: ignore[attr-defined]
+        found = request.auth if isinstance(request.auth, Membership) else None
+        self.member = request.member = found or find_member(request.user, kwargs["study"])  # type: ignore[attr-defined]
         require(self.member, self.read_right if request.method in SAFE_METHODS else self.write_right)
 
     @property
@@ -43,6 +44,16 @@ class StudyViewSet(GenericViewSet[Any]):
         return (
             self.model._default_manager.none() if getattr(self, "swagger_fake_view", False) else self.rows()
         )
+
+
+class Records(
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.CreateModelMixin,
+    mixins.UpdateModelMixin,
+    StudyViewSet,
+):
+    """Rows that are listed, read, made and changed, but never deleted."""
 
 
 def member_of(field: serializers.Field[Any, Any, Any, Any]) -> Membership:

@@ -6,17 +6,15 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backtalk import games, limits, locking, log, sessions
-from backtalk.api.catalogue import Records
-from backtalk.api.scoped import InStudy, RecordSerializer, StudyViewSet, member_of
+from backtalk.api.scoped import InStudy, Records, RecordSerializer, StudyViewSet, member_of
 from backtalk.filters import SessionFilter
 from backtalk.models import Seat, Session
-from backtalk.prepared import Prepared
 from backtalk.records import Kind, SeatRecord
 from backtalk.visibility import sees_secrets
 
@@ -142,31 +140,22 @@ class Sessions(Records):
         return Response(self.get_serializer(session).data)
 
 
-_sessions = Prepared(lambda study, pk: Session.objects.filter(study=study, pk=pk))
+def find_session(view: StudyViewSet) -> Session:
+    """The one in the view's URL."""
+    if not (session := view.study.sessions.filter(pk=view.kwargs["session"]).first()):
+        raise Http404("The study has no such session.")
+    return session
 
 
-class SessionViewSet(StudyViewSet):
-    session: Session
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if not (found := _sessions(self.study.pk, int(kwargs["session"]))):
-            raise Http404("The study has no such session.")
-        self.session = found[0]
-        self.session.study = self.study
-
-
-class Seats(
-    mixins.ListModelMixin,
-    mixins.RetrieveModelMixin,
-    mixins.CreateModelMixin,
-    mixins.UpdateModelMixin,
-    SessionViewSet,
-):
+class Seats(Records):
     """A session's seats. Each change is logged as a `seat_change` event."""
 
     model = Seat
     serializer_class = SeatSerializer
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.session = find_session(self)
 
     def rows(self) -> QuerySet[Seat]:
         return self.session.seats.select_related("participant")

@@ -1,6 +1,6 @@
 """A session's log. Appending to it is the one way in which anything happens in a session."""
 
-from backtalk.log.appending import append, append_all, rebuild_typed_rows
+from backtalk.log.appending import append, append_all, append_by_id
 from backtalk.log.entries import Entry, Outcome, Receipt
 from backtalk.log.writer import LOCKS, STATE_CHANGES
 
@@ -12,5 +12,5 @@ __all__ = [
     "Receipt",
     "append",
     "append_all",
-    "rebuild_typed_rows",
+    "append_by_id",
 ]

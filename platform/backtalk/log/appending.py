@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime, timedelta
 from operator import attrgetter
 from threading import RLock
+from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -16,15 +17,10 @@ from backtalk.log.writer import Writer
 from backtalk.models import Event, Membership, Session
 from backtalk.prepared import Prepared
 from backtalk.refusal import Refusal
-from backtalk.stored import (
-    TYPED_ROWS,
-    read_session,
-    save_typed_rows,
-    typed_rows,
-)
 
 _queue = RLock()
 _locked = Prepared(lambda pk: Session.with_hidden.select_for_update().filter(pk=pk))
+_locked_in_study = Prepared(lambda study, pk: Session.objects.select_for_update().filter(study=study, pk=pk))
 _values = attrgetter(*own_fields(Session))
 
 
@@ -36,9 +32,20 @@ def _in_turn() -> AbstractContextManager[object]:
     return _queue if connection.vendor == "sqlite" and not connection.in_atomic_block else nullcontext()
 
 
-def _lock(session: Session) -> None:
-    if [_values(row) for row in _locked(session.pk)] != [_values(session)]:
-        session.refresh_from_db()
+class _Batch(NamedTuple):
+    entries: list[Entry | Receipt]
+    now: datetime
+    skew: timedelta
+
+
+def _read(entries: Sequence[object], sent_at: datetime | None) -> _Batch:
+    """All that can be checked before the session is locked."""
+    if len(entries) > limits.BATCH_EVENTS:
+        raise Refusal(f"Send up to {limits.BATCH_EVENTS:,} events at a time.", "too_large")
+    if sent_at and sent_at.year not in PLAUSIBLE_YEARS:
+        raise Refusal(f"The sender's clock says that the year is {sent_at.year}.")
+    now = timezone.now()
+    return _Batch([read_entry(raw) for raw in entries], now, now - (sent_at or now))
 
 
 def append(
@@ -56,21 +63,25 @@ def append(
     and may name an `author`. `sent_at` is the sender's clock at sending, from which its skew is taken.
     `late` flags the entries although the session still runs, as for answers that come after a reveal.
     """
-    if len(entries) > limits.BATCH_EVENTS:
-        raise Refusal(f"Send up to {limits.BATCH_EVENTS:,} events at a time.", "too_large")
-    now = timezone.now()
-    if sent_at and sent_at.year not in PLAUSIBLE_YEARS:
-        raise Refusal(f"The sender's clock says that the year is {sent_at.year}.")
-    read = [read_entry(raw) for raw in entries]
+    batch = _read(entries, sent_at)
     with _in_turn(), transaction.atomic():
-        _lock(session)
+        if [_values(row) for row in _locked(session.pk)] != [_values(session)]:
+            session.refresh_from_db()
         if session.superseded_at:
             raise Refusal("A later import has replaced this session.", "superseded")
-        writer = Writer(session, member, author, now, now - sent_at if sent_at else timedelta(), late)
-        writer.recall([entry for entry in read if isinstance(entry, Entry)])
-        receipts = [writer.take(entry) if isinstance(entry, Entry) else entry for entry in read]
-        writer.save()
-    return receipts
+        return Writer(session, member, author, batch.now, batch.skew, late).write(batch.entries)
+
+
+def append_by_id(
+    member: Membership, session_id: int, entries: Sequence[object], sent_at: datetime | None = None
+) -> tuple[Session, list[Receipt]]:
+    """As `append`, for a caller that has not read the session yet, which saves it a query."""
+    batch = _read(entries, sent_at)
+    with _in_turn(), transaction.atomic():
+        for session in _locked_in_study(member.study_id, session_id):
+            session.study = member.study
+            return session, Writer(session, member, "", batch.now, batch.skew).write(batch.entries)
+    raise Refusal("The study has no such session.", "not_found")
 
 
 def append_all(
@@ -87,11 +98,3 @@ def append_all(
         session.refresh_from_db()
         raise
     return [receipt.event for receipt in receipts if receipt.event]
-
-
-@transaction.atomic
-def rebuild_typed_rows(session: Session) -> None:
-    Session.with_hidden.select_for_update().get(pk=session.pk)
-    for model in TYPED_ROWS.values():
-        model.objects.filter(session=session).delete()
-    save_typed_rows(typed_rows(session, read_session(session).events))

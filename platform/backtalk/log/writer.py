@@ -69,7 +69,14 @@ class Writer:
         self.stored_up_to = self.session.last_number
         self.corrected: dict[int, Event] = {}
 
-    def recall(self, entries: Sequence[Entry]) -> None:
+    def write(self, entries: Sequence[Entry | Receipt]) -> list[Receipt]:
+        """A Receipt among them is of an entry that could not be read."""
+        self._recall([entry for entry in entries if isinstance(entry, Entry)])
+        receipts = [self._take(entry) if isinstance(entry, Entry) else entry for entry in entries]
+        self._save()
+        return receipts
+
+    def _recall(self, entries: Sequence[Entry]) -> None:
         """Load what these entries may repeat or correct."""
         old_keys = {entry.corrects for entry in entries if entry.corrects}
         keys, events = [*old_keys, *(entry.key for entry in entries)], Event.objects.order_by()
@@ -83,7 +90,7 @@ class Writer:
             corrections = events.filter(session=self.session, corrects__isnull=False)
             self.corrected = {event.corrects or 0: event for event in corrections}
 
-    def take(self, entry: Entry) -> Receipt:
+    def _take(self, entry: Entry) -> Receipt:
         try:
             if (stored := self.by_key.get(entry.key)) and stored.kind == Kind.ERASED:
                 return self._repeat_of_erased(stored)
@@ -95,14 +102,15 @@ class Writer:
         except Refusal as refusal:
             return Receipt(entry.key, Outcome.REFUSED, None, refusal)
 
-    def save(self) -> None:
+    def _save(self) -> None:
         if not self.new:
             return
         insert(Event, self.new)
         if replaced := [place for place in self.typed if place <= self.stored_up_to]:
             for model in TYPED_ROWS.values():
                 model.objects.filter(session=self.session, place__in=replaced).delete()
-        save_typed_rows([row for row in self.typed.values() if row])
+        if typed := [row for row in self.typed.values() if row]:
+            save_typed_rows(typed)
         self.session.revision += 1
         with connection.cursor() as cursor:
             cursor.execute(_SAVE, [getattr(self.session, name) for name in (*_CHANGING, "pk")])

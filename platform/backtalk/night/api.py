@@ -11,8 +11,7 @@ from rest_framework.response import Response
 
 from backtalk import games
 from backtalk.access import Right
-from backtalk.api.catalogue import Records
-from backtalk.api.scoped import InStudy, StudyViewSet, member_of
+from backtalk.api.scoped import InStudy, Records, StudyViewSet, member_of
 from backtalk.limits import NAME_CHARACTERS
 from backtalk.night import hosting, limits, setups
 from backtalk.night.description import Description, read_description

@@ -1,30 +1,12 @@
-"""What DRF's settings name: the parser and the pages."""
+"""Lists, a page at a time."""
 
-import io
-from collections.abc import Mapping
-from typing import IO, Any
+from typing import Any
 
 from django.core.paginator import Paginator
-from rest_framework.exceptions import ParseError
 from rest_framework.pagination import PageNumberPagination
-from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 
 from backtalk import limits
-from backtalk.refusal import Refusal
-
-
-class BoundedJSONParser(JSONParser):
-    def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> Any:
-        body = stream.read(limits.REQUEST_BYTES + 1)
-        if len(body) > limits.REQUEST_BYTES:
-            raise Refusal(f"A request can be up to {limits.REQUEST_BYTES // limits.MB} MB.", "too_large")
-        try:
-            return super().parse(io.BytesIO(limits.bounded_json(body)), media_type, parser_context)
-        except RecursionError:
-            raise ParseError(f"The JSON is nested more than {limits.JSON_DEPTH} levels deep.") from None
 
 
 class Pages(PageNumberPagination):
