@@ -117,6 +117,7 @@ class Events(mixins.ListModelMixin, StudyViewSet):
         try:
             batch = Batch.model_validate(request.data)
         except ValidationError as error:
+            find_session(self)  # A wrong address is the first thing to mend.
             raise Refusal(f"The batch is not valid: {causes(error)}.") from None
         self.session, receipts = log.append_by_id(
             self.member, int(kwargs["session"]), batch.events, batch.sent_at
