@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.serving import serve
 
@@ -16,7 +16,7 @@ PHONE = {"width": 390, "height": 844}
 PATIENCE_MS = 600_000
 
 
-def open_example(page, first_link):
+def open_example(page: Page, first_link: str) -> str:
     password = secrets.token_urlsafe()
     page.goto(first_link)
     page.get_by_label("Username").fill("owner")
@@ -25,13 +25,12 @@ def open_example(page, first_link):
     page.get_by_role("button", name="Create account").click()
     page.get_by_role("link", name="Example study").click()
     expect(page.locator("#learned")).to_be_visible()
-    expect(page.locator("#news[hx-get]")).to_have_count(
-        0
-    )  # It polls while games or figures are on their way.
+    # It polls while games or figures are on their way.
+    expect(page.locator("#news[hx-get]")).to_have_count(0)
     return page.url
 
 
-def photograph_findings(page, study):
+def photograph_findings(page: Page, study: str) -> None:
     page.reload()  # The menu has grown with the games.
     page.screenshot(path=IMAGES / "overview.png")
     page.get_by_role("link", name="Did the rule change work?").click()
@@ -43,8 +42,8 @@ def photograph_findings(page, study):
     page.screenshot(path=IMAGES / "diffusion.png")
 
 
-def photograph_logger(page, study):
-    def press(name, group=None):
+def photograph_logger(page: Page, study: str) -> None:
+    def press(name: str, group: str = "") -> None:
         within = page.get_by_role("group", name=group, exact=True) if group else page
         within.get_by_role("button", name=name, exact=True).click()
 
@@ -66,7 +65,7 @@ def photograph_logger(page, study):
     page.screenshot(path=IMAGES / "logger.png")
 
 
-def main():
+def main() -> None:
     expect.set_options(timeout=PATIENCE_MS)
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -18,7 +18,7 @@ from tests.site.services import running_postgres
 PARTS = ("appends", "bulk", "experiment")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--postgresql", action="store_true", help="on a server of its own, instead of SQLite")
     parser.add_argument(
@@ -30,7 +30,7 @@ def main():
         folder, names = Path(stack.enter_context(tempfile.TemporaryDirectory())), count()
         postgres = options.postgresql and stack.enter_context(running_postgres(durable=True))
 
-        def new_installation():
+        def new_installation() -> Installation:
             settings = {"DATABASE_URL": postgres.new_database()} if postgres else {}
             return Installation(folder / f"home-{next(names)}", settings).found()
 

@@ -5,11 +5,13 @@ import json
 import secrets
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.scale.verdicts import verdict
 from tests import serving
+from tests.site.installations import Api, Installation
 
 CLIENTS, ROUNDS, SECONDS = 50, 3, 4
 BARE_SITE = (sys.executable, "-P", str(Path(__file__).with_name("bare_site.py")))
@@ -27,22 +29,22 @@ class Load:
     slowest: float = 0
 
     @property
-    def rate(self):
+    def rate(self) -> float:
         return self.stored / self.seconds
 
-    def run(self, go_on, pause=0):
-        async def everyone():
+    def run(self, go_on: Callable[[], bool], pause: float = 0) -> None:
+        async def everyone() -> None:
             await asyncio.gather(*(self._client(path, go_on, pause) for path in self.paths))
 
         start = time.monotonic()
         asyncio.run(everyone())
         self.seconds += time.monotonic() - start
 
-    def run_for(self, seconds):
+    def run_for(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         self.run(lambda: time.monotonic() < until)
 
-    async def _client(self, path, go_on, pause):
+    async def _client(self, path: str, go_on: Callable[[], bool], pause: float) -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
         move = {"kind": "move", "seat": "Red", "turn": 1, "data": {"to": "C4", "steps": 2}}
         while go_on():
@@ -62,11 +64,11 @@ class Load:
         writer.close()
 
 
-def log_paths(api, sessions):
+def log_paths(api: Api, sessions: int) -> list[str]:
     return [f"/api/v1/studies/lab/sessions/{api.start_session()}/events/" for _ in range(sessions)]
 
 
-def measure(site):
+def measure(site: Installation) -> None:
     with serving.serve(site.home, program=BARE_SITE, **site.settings) as server:
         api = site.api(server)
         bare = Load(server.port, site.token, [f"/bare/{api.start_session()}/" for _ in range(CLIENTS)])

@@ -11,7 +11,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "backtalk.site.settings"
 django.setup()
 
 from django.db.models import Model  # noqa: E402
-from django.http import JsonResponse  # noqa: E402
+from django.http import HttpRequest, JsonResponse  # noqa: E402
 from django.urls import path  # noqa: E402
 from django.views.decorators.csrf import csrf_exempt  # noqa: E402
 
@@ -22,7 +22,7 @@ numbers = count(1)
 
 
 @csrf_exempt
-def insert(request, session):
+def insert(request: HttpRequest, session: int) -> JsonResponse:
     [entry] = json.loads(request.body)["events"]
     Model.save(Event(session_id=session, number=next(numbers), **entry))
     return JsonResponse({"receipts": [{"outcome": "stored"}]})

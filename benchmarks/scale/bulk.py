@@ -5,23 +5,29 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
 from benchmarks.scale import made_up
 from benchmarks.scale.appends import Load, log_paths
 from benchmarks.scale.verdicts import verdict
 from tests import serving
+from tests.site.installations import Installation
 
 LIVE_TABLES = 5
+Pages = dict[str, tuple[float, int]]
+"""By address: the milliseconds, and the number of queries."""
 
 
-def inside(site, measurement):
+def inside(site: Installation, measurement: str) -> Any:
     command = [sys.executable, "-m", "benchmarks.scale.inside", measurement]
     env = serving.environment(site.home, **site.settings)
     return json.loads(subprocess.check_output(command, env=env, cwd=serving.ROOT))
 
 
-def timed(site, *arguments):
+def timed(site: Installation, *arguments: str | Path) -> tuple[float, float]:
     """A command's seconds, and its peak megabytes."""
     start, env = time.monotonic(), serving.environment(site.home, **site.settings)
     process = subprocess.Popen([*serving.CHECKOUT, *arguments], env=env, stdout=subprocess.DEVNULL)
@@ -30,7 +36,9 @@ def timed(site, *arguments):
     return time.monotonic() - start, usage.ru_maxrss / 1024
 
 
-def beside_live_tables(site, server, *arguments):
+def beside_live_tables(
+    site: Installation, server: serving.Server, *arguments: str | Path
+) -> tuple[float, str, bool]:
     """As `timed`, while five tables each log an entry every quarter of a second."""
     live = Load(server.port, site.token, log_paths(site.api(server), LIVE_TABLES))
     with ThreadPoolExecutor(1) as pool:
@@ -41,11 +49,11 @@ def beside_live_tables(site, server, *arguments):
     return seconds, found, megabytes < 500 and not live.errors
 
 
-def importing(site, sessions):
+def importing(site: Installation, sessions: int) -> tuple[str | Path, ...]:
     return "import_study", made_up.write_tables(site.home / "tables", sessions), "--study", "big"
 
 
-def measure(new_installation, sessions):
+def measure(new_installation: Callable[[], Installation], sessions: int) -> None:
     small, tenth, full = (new_installation() for _ in range(3))
     timed(small, *importing(small, 100))
     timed(tenth, *importing(tenth, sessions // 10))
@@ -72,16 +80,15 @@ def measure(new_installation, sessions):
     verdict(f"Import of {events}", found, import_ok and import_seconds <= 2 * bare)
 
 
-def compare_pages(few, many, sessions):
+def compare_pages(few: Pages, many: Pages, sessions: int) -> None:
     ratios = {url: many[url][0] / few[url][0] for url in few}
     missed = [url for url in few if ratios[url] > 2 or few[url][1] != many[url][1]]
     found = (
         f"{len(few) - len(missed)} of {len(few)} hold; slowest {max(ms for ms, _ in many.values()):.0f} ms"
     )
     verdict(f"Lists and dashboards at {sessions:,} sessions", found, not missed)
-    for url in sorted(few, key=ratios.get, reverse=True)[: len(missed) + 3] + [
-        one for one in missed if ratios[one] <= 2
-    ]:
+    nearest = sorted(few.keys() - missed, key=ratios.get, reverse=True)[:3]
+    for url in missed + nearest:
         (before, queries), (after, later_queries) = few[url], many[url]
         print(
             f"  {ratios[url]:8.1f} times, {before:.0f} to {after:.0f} ms, {queries} to {later_queries} queries: {url}"

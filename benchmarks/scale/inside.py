@@ -15,6 +15,7 @@ django.setup()
 
 from django.contrib.auth.models import User  # noqa: E402
 from django.db import connection, transaction  # noqa: E402
+from django.http import HttpResponse  # noqa: E402
 from django.test import Client  # noqa: E402
 from django.test.utils import CaptureQueriesContext  # noqa: E402
 from django.urls import reverse  # noqa: E402
@@ -33,7 +34,7 @@ VISITS = 15
 SECONDS_A_PAGE = 2
 
 
-def answer():
+def answer() -> None:
     """One player of each session answers a questionnaire."""
     study, chance = Study.objects.get(slug="big"), random.Random(2)
     form = publish(study)
@@ -57,7 +58,7 @@ def answer():
     mark_changed(study)
 
 
-def bare_bulk_create():
+def bare_bulk_create() -> float:
     """Seconds to build and `bulk_create` a copy of the imported rows. Reading them is not counted."""
     seconds, shift = 0.0, 10**8
     for model in (Session, Seat, Event, Suspicion, Knowledge, Draw):
@@ -77,7 +78,7 @@ def bare_bulk_create():
     return seconds
 
 
-def recompute():
+def recompute() -> float:
     """Seconds for every dashboard and the comparison of the two versions, with no summary stored yet."""
     for module in ("scipy.stats", "scipy.optimize", "plotly.graph_objects"):
         __import__(module)
@@ -88,7 +89,7 @@ def recompute():
     return time.perf_counter() - start
 
 
-def pages():
+def pages() -> dict[str, tuple[float, int]]:
     """For each list and dashboard: the median milliseconds, and the number of queries."""
     client = Client(SERVER_NAME="localhost")
     client.force_login(User.objects.get())
@@ -119,7 +120,7 @@ def pages():
     return found
 
 
-def is_page(answer):
+def is_page(answer: HttpResponse) -> bool:
     """Not a download, nor a route that takes only a POST. 202 is a report that is being computed."""
     return answer.status_code in (200, 202) and "attachment" not in answer.get("Content-Disposition", "")
 

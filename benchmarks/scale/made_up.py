@@ -4,14 +4,16 @@ import csv
 import json
 import random
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 SEATS = ("Red", "Blue", "Green", "White", "Black")
 EVENTS = 100
 
 
-def sessions(count):
+def sessions(count: int) -> Iterator[tuple[str, dict[str, list[dict[str, object]]]]]:
     """Each session's rows, by table."""
     chance = random.Random(1)
     for number in range(count):
@@ -55,7 +57,7 @@ def sessions(count):
         yield key, rows
 
 
-def write_tables(folder, count):
+def write_tables(folder: Path, count: int) -> Path:
     folder.mkdir()
     faces = "".join(f"die,{face},1,yes\n" for face in range(1, 7))
     (folder / "sources.csv").write_text(f"source,value,count,replace\n{faces}")
