@@ -10,14 +10,16 @@ from backtalk_games.mechanics.mechanic import MAX_FACES, Mechanic, MechanicError
 MAX_TEXT = 20_000
 MAX_FACE_CHARACTERS = 100
 MAX_DICE = 10
+MAX_DIGITS = 10
 
-_NUMBER = r"[+-]?\d{1,10}"
+# Numbers of any length match, so that a long one is refused and not taken for the name of a face.
+_NUMBER = r"[+-]?\d+"
 _ITEM = re.compile(r'(?:"[^"]*"|[^,;\t\r\n])+')
 _TWO_COLUMNS = re.compile(r"([^\t,;]+)[\t,;]([^\t,;]+)")
 _COUNT_LAST = re.compile(rf"(.+?) ?(?:[×*:=]|(?<=[\d\" ])x) ?({_NUMBER})", re.IGNORECASE)
-_COUNT_FIRST = re.compile(r"(\d{1,10}) ?(?:[×*] ?|x )(\D.*)", re.IGNORECASE)
-_RANGE = re.compile(rf"({_NUMBER}) ?(?:-|–|\.\.|to) ?({_NUMBER})")
-_DICE = re.compile(r"(\d{0,4})d(\d{1,4})", re.IGNORECASE)
+_COUNT_FIRST = re.compile(r"(\d+) ?(?:[×*] ?|x )(\D.*)", re.IGNORECASE)
+_RANGE = re.compile(rf"({_NUMBER}) ?(?:[-–—…]|\.\.\.?|to) ?({_NUMBER})", re.IGNORECASE)
+_DICE = re.compile(r"(\d*)d(\d+)", re.IGNORECASE)
 _RULES = {
     "copies": r"(\d{1,9}) cop(?:y|ies)",
     "reshuffle_cards": r"(\d{1,9}) reshuffles?(?: cards?)?",
@@ -34,9 +36,9 @@ def read_cards(text: str) -> dict[str, int]:
     for item in _items(text.replace("−", "-").strip().strip("[]{}")):
         name, count = item, 1
         if found := _COUNT_LAST.fullmatch(item):
-            name, count = found[1], int(found[2])
+            name, count = found[1], _whole(found[2])
         elif found := _COUNT_FIRST.fullmatch(item):
-            name, count = found[2], int(found[1])
+            name, count = found[2], _whole(found[1])
         if count < 0:
             raise MechanicError(f"The count in {item[:60]!r} cannot be negative.")
         for face, ways in _faces(name).items():
@@ -50,7 +52,7 @@ def write_cards(cards: Iterable[tuple[str, int]]) -> str:
     """Text that `read_cards` reads as these cards."""
     items = []
     for face, count in cards:
-        plain = re.fullmatch(rf"{_NUMBER}|[^\W\d]+(?: [^\W\d]+)*", face)
+        plain = re.fullmatch(rf"[+-]?\d{{1,{MAX_DIGITS}}}|[^\W\d]+(?: [^\W\d]+)*", face)
         name = face if plain else '"' + face.replace('"', "'") + '"'
         items.append(name if count == 1 else f"{name} x{count}")
     return ", ".join(items)
@@ -100,16 +102,30 @@ def _items(text: str) -> list[str]:
 
 def _faces(name: str) -> Mapping[str, int]:
     if re.fullmatch(_NUMBER, name):
-        return {str(int(name)): 1}
+        return {str(_whole(name)): 1}
     if found := _RANGE.fullmatch(name):
-        low, high = sorted((int(found[1]), int(found[2])))
-        return dict.fromkeys(map(str, range(low, min(high, low + MAX_FACES) + 1)), 1)
+        return _range(name, found[1], found[2])
     if found := _DICE.fullmatch(name):
-        return _sums(int(found[1] or 1), int(found[2]))
+        return _sums(_whole(found[1] or "1"), _whole(found[2]))
     face = name.strip('"').strip()
     if not 0 < len(face) <= MAX_FACE_CHARACTERS or not face.isprintable():
         raise MechanicError(f"A face has 1 to {MAX_FACE_CHARACTERS} printable characters: not {name[:60]!r}.")
     return {face: 1}
+
+
+def _whole(number: str) -> int:
+    if len(number.lstrip("+-")) > MAX_DIGITS:
+        raise MechanicError(f"{number[:60]} is too large: a number can have at most {MAX_DIGITS} digits.")
+    return int(number)
+
+
+def _range(name: str, *ends: str) -> dict[str, int]:
+    low, high = sorted(map(_whole, ends))
+    if high - low >= MAX_FACES:
+        raise MechanicError(
+            f"The range {name} is too large: a mechanic can have at most {MAX_FACES:,} different faces."
+        )
+    return dict.fromkeys(map(str, range(low, high + 1)), 1)
 
 
 def _sums(dice: int, sides: int) -> dict[str, int]:

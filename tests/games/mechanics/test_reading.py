@@ -6,7 +6,21 @@ from backtalk_games.mechanics.reading import read_cards, read_mechanic, write_ca
 
 @pytest.mark.parametrize(
     "text",
-    ["1,2,3", " 1; 2; 3; ", "1 2 3", "1\n\n2\r\n3", "1\t2\t3", "1-3", "1 – 3", "D3", "[1, 2, +3]", "1..3"],
+    [
+        "1,2,3",
+        " 1; 2; 3; ",
+        "1 2 3",
+        "1\n\n2\r\n3",
+        "1\t2\t3",
+        "1-3",
+        "1 – 3",
+        "D3",
+        "[1, 2, +3]",
+        "1..3",
+        "1 TO 3",
+        "1—3",
+        "1…3",
+    ],
 )
 def test_numbers_however_they_are_typed(text):
     assert read_cards(text) == {"1": 1, "2": 1, "3": 1}
@@ -34,7 +48,16 @@ def test_sums_of_dice_and_counts_of_numbers():
 
 
 def test_written_cards_read_back():
-    cards = {"-4": 1, "d6": 2, "Draw 2, then pass": 3, "1-3": 1, "Box 2": 1, "a x2": 1, "Old box": 4}
+    cards = {
+        "-4": 1,
+        "d6": 2,
+        "Draw 2, then pass": 3,
+        "1-3": 1,
+        "Box 2": 1,
+        "a x2": 1,
+        "Old box": 4,
+        "9" * 12: 1,
+    }
     assert read_cards(write_cards(cards.items())) == cards
 
 
@@ -48,6 +71,11 @@ def test_rules_in_words():
     [
         (" , ", "", "at least one face"),
         ("1-9999999999", "", "at most 1,000 different"),
+        ("1-1000000000000", "", "1000000000000 is too large"),
+        ("1 2 " + "9" * 5000, "", "at most 10 digits"),
+        ("a x99999999999", "", "at most 10 digits"),
+        ("99999999999 x a", "", "at most 10 digits"),
+        ("d10000", "", "1,000 sides in all"),
         ("a x-1", "", "cannot be negative"),
         ("99d6", "", "1 to 10 dice"),
         ("a" * 101, "", "1 to 100 printable"),
