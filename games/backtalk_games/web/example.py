@@ -1,6 +1,7 @@
-"""The example study: bots play Sneak and Micro Combat, each under two rule versions."""
+"""Bots' games for the example study: how any game adds them, and those of Sneak and Micro Combat."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 
 from django.utils.text import slugify
 
@@ -10,8 +11,10 @@ from backtalk.records import SessionRecord
 from backtalk.tables.dataset import Dataset, GameRecord, VersionRecord
 from backtalk.tables.importing import import_dataset
 from backtalk_games.settings import find_engine
-from backtalk_games.simulation import game_seed, play_game, read_lineup
+from backtalk_games.simulation import Lineup, game_seed, play_game, read_lineup
 from backtalk_games.web.recording import session_record
+
+CLOCK_STARTS = datetime(2025, 1, 1, tzinfo=UTC)
 
 SEED = 2015
 GAMES_A_VERSION = 30
@@ -36,35 +39,47 @@ FIGHT_VERSIONS = {
 }
 
 
-def _fill(
+def add_bot_games(
     study: Study,
     progress: Progress,
-    engine: str,
-    rules: dict[str, tuple[list[str], str]],
+    game: str,
+    versions: Mapping[str, tuple[list[str], str]],
     bots: Sequence[str],
     games: int,
+    seed: int,
 ) -> None:
+    """So many `games` of each version, which is a name with its settings and its note. `bots` take turns."""
+    title = find_engine(game).info.title
     sessions: list[SessionRecord] = []
-    versions, title = [], find_engine(engine).info.title
-    for number, (name, (settings, note)) in enumerate(rules.items(), 1):
-        lineups = [read_lineup(engine, settings, names) for names in bots]
-        versions.append(VersionRecord(title, name, lineups[0].parameters.model_dump(mode="json"), note))
+    rules = []
+    for number, (name, (settings, note)) in enumerate(versions.items(), 1):
+        lineups = [read_lineup(game, settings, names) for names in bots]
+        rules.append(VersionRecord(title, name, lineups[0].parameters.model_dump(mode="json"), note))
         for index in range(games):
-            progress(0.2 * len(sessions) / (games * len(rules)), f"Bots are playing {title}")
-            lineup, key = lineups[index % len(lineups)], f"{slugify(title)}-v{number}-{index + 1:02}"
-            record = session_record(
-                lineup, play_game(lineup, game_seed(SEED + number, index)), key=key, version=name
+            progress(0.2 * len(sessions) / (games * len(versions)), f"Bots are playing {title}")
+            key = f"{slugify(title)}-v{number}-{index + 1:02}"
+            sessions.append(
+                _session(lineups[index % len(lineups)], game_seed(seed + number, index), key, name)
             )
-            record.note = f"Simulated: the {' bot against the '.join(lineup.bots)} bot."
-            sessions.append(record)
-    dataset = Dataset(lambda: iter(sessions), len(sessions), [GameRecord(title, engine)], versions)
+    dataset = Dataset(lambda: iter(sessions), len(sessions), [GameRecord(title, game)], rules)
     import_dataset(study, dataset, progress=part(progress, 0.2, 1))
+
+
+def _session(lineup: Lineup, seed: int, key: str, version: str) -> SessionRecord:
+    record = session_record(lineup, play_game(lineup, seed), key=key, version=version)
+    pace = lineup.engine.info.bot_pace_ms
+    timed = ", timed at the bots' pace" if pace else ""
+    record.note = f"Simulated: the {' bot against the '.join(lineup.bots)} bot{timed}."
+    if pace:
+        for event in record.events:
+            event.at = CLOCK_STARTS + timedelta(milliseconds=pace * (event.turn or 0))
+    return record
 
 
 def fill_example(study: Study, progress: Progress) -> None:
     rules = {name: ([*settings, f"max_turns={TURNS}"], note) for name, (settings, note) in VERSIONS.items()}
-    _fill(study, progress, "sneak", rules, LINEUPS, GAMES_A_VERSION)
+    add_bot_games(study, progress, "sneak", rules, LINEUPS, GAMES_A_VERSION, SEED)
 
 
 def fill_micro_combat(study: Study, progress: Progress) -> None:
-    _fill(study, progress, "micro_combat", FIGHT_VERSIONS, ["guesser"], FIGHTS_A_VERSION)
+    add_bot_games(study, progress, "micro_combat", FIGHT_VERSIONS, ["guesser"], FIGHTS_A_VERSION, SEED)

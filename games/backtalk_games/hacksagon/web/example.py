@@ -1,11 +1,8 @@
 """The example study: bots play Hacksagon with a plain shuffle, and then with a stacked one."""
 
-from backtalk.jobs.progress import Progress, part
+from backtalk.jobs.progress import Progress
 from backtalk.models import Study
-from backtalk.tables.dataset import Dataset, GameRecord, VersionRecord
-from backtalk.tables.importing import import_dataset
-from backtalk_games.simulation import game_seed, play_game, read_lineup
-from backtalk_games.web.recording import session_record
+from backtalk_games.web.example import add_bot_games
 
 SEED = 2025
 GAMES_A_VERSION = 12
@@ -21,17 +18,4 @@ VERSIONS = {
 
 
 def fill_example(study: Study, progress: Progress) -> None:
-    sessions, versions = [], []
-    for number, (name, (settings, note)) in enumerate(VERSIONS.items(), 1):
-        progress(0.1 * number, "Bots are playing Hacksagon")
-        lineups = [read_lineup("hacksagon", settings, bots) for bots in LINEUPS]
-        versions.append(VersionRecord("Hacksagon", name, lineups[0].parameters.model_dump(mode="json"), note))
-        for index in range(GAMES_A_VERSION):
-            lineup, key = lineups[index % len(lineups)], f"simulated-hacksagon-v{number}-{index + 1:02}"
-            record = session_record(
-                lineup, play_game(lineup, game_seed(SEED + number, index)), key=key, version=name
-            )
-            record.note = f"Simulated: the {' bot against the '.join(lineup.bots)} bot."
-            sessions.append(record)
-    dataset = Dataset(lambda: iter(sessions), len(sessions), [GameRecord("Hacksagon", "hacksagon")], versions)
-    import_dataset(study, dataset, progress=part(progress, 0.3, 1))
+    add_bot_games(study, progress, "hacksagon", VERSIONS, LINEUPS, GAMES_A_VERSION, SEED)
