@@ -223,7 +223,10 @@ class Engine(ABC, Generic[P]):
 
     @abstractmethod
     def resolve(self, player: int, action: Action, details: Any, chance: Chance) -> Iterator[Event]:
-        """The events that follow from a legal action. Raise any Refusal before the first."""
+        """The events that follow from a legal action. Raise any Refusal before the first.
+
+        `details` is the action's form, filled in, or None if it has none.
+        """
 
     @abstractmethod
     def view(self, viewer: Viewer) -> Json:
@@ -295,15 +298,15 @@ class Engine(ABC, Generic[P]):
         """Make a move and return its events, or raise a Refusal."""
         return self.act(move.player, self._find_action(move), move.details, chance)
 
-    def act(self, player: int, action: Action, given: Json | None, chance: Chance) -> list[Event]:
+    def act(self, player: int, action: Action, details: Json | None, chance: Chance) -> list[Event]:
         """As `apply`, for an action taken just now from the player's open decisions."""
         try:
-            details = (action.details or Form).model_validate(given) if given else None
+            form = (action.details or Form).model_validate(details) if details else None
         except ValidationError as error:
             raise Refusal(RefusalCode.BAD_DETAILS, explain_errors(error)) from None
-        if details is None and action.details:
-            details = action.details()
-        return self.record(self.resolve(player, action, details, chance))
+        if form is None and action.details:
+            form = action.details()
+        return self.record(self.resolve(player, action, form, chance))
 
     def _find_action(self, move: Move) -> Action:
         if self.result():

@@ -1,6 +1,7 @@
-"""Who gets which screen of a play."""
+"""From an address or a cookie to a game or a screen, and who may have it."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -8,11 +9,19 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from backtalk.models import Membership
 from backtalk.visibility import may_host
+from backtalk_games.contract import Engine
+from backtalk_games.registry import engines
 from backtalk_games.web.models import Device, Play, Screen
 from backtalk_games.web.rows import screen_with_token
 
 SEAT_COOKIE = "backtalk_seat_{engine}"
 SEAT_REMEMBERED = timedelta(hours=12)
+
+
+def installed_engine(key: str) -> type[Engine[Any]]:
+    if engine := engines().get(key):
+        return engine
+    raise Http404("No such game is installed.")
 
 
 def find_screen(token: str) -> Screen:

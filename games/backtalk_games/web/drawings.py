@@ -15,30 +15,29 @@ from backtalk_games.contract import Engine, GameInfo
 from backtalk_games.events import Json
 
 SERVED = (".js", ".css", ".svg", ".png")
-AnyEngine = type[Engine[Any]]
 PROTOTYPE = "An early sketch of a game. Play it as you like: whatever you do helps its designer."
 
 
-def info_of(engine: AnyEngine, version: RuleVersion | None) -> GameInfo:
+def info_of(engine: type[Engine[Any]], version: RuleVersion | None) -> GameInfo:
     """What players are told of a game."""
     if version and engine.info.authored:
         return replace(engine.info, title=version.game.name, summary=PROTOTYPE)
     return engine.info
 
 
-def folder_of(engine: AnyEngine) -> Path:
+def folder_of(engine: type[Engine[Any]]) -> Path:
     return Path(inspect.getfile(engine)).parent / "web"
 
 
-def has(engine: AnyEngine, name: str) -> bool:
+def has_file(engine: type[Engine[Any]], name: str) -> bool:
     return (folder_of(engine) / name).is_file()
 
 
-def _asset_url(engine: AnyEngine, name: str) -> str:
-    return reverse("game-asset", args=[engine.info.key, name]) if has(engine, name) else ""
+def _asset_url(engine: type[Engine[Any]], name: str) -> str:
+    return reverse("game-asset", args=[engine.info.key, name]) if has_file(engine, name) else ""
 
 
-def drawing_of(engine: AnyEngine) -> dict[str, str]:
+def drawing_of(engine: type[Engine[Any]]) -> dict[str, str]:
     """The addresses that a page needs to draw this game."""
     return {
         "script": _asset_url(engine, "drawing.js") or static("backtalk_play/plain.js"),
@@ -47,25 +46,25 @@ def drawing_of(engine: AnyEngine) -> dict[str, str]:
     }
 
 
-def own_html(engine: AnyEngine, name: str, context: Json) -> str:
-    if not has(engine, name):
+def own_html(engine: type[Engine[Any]], name: str, context: Json) -> str:
+    if not has_file(engine, name):
         return ""
     source = (folder_of(engine) / name).read_text(encoding="utf-8")
     return template_engines["django"].from_string(source).render(context)
 
 
-def aids_html(engine: AnyEngine, view: Json) -> str:
+def aids_html(engine: type[Engine[Any]], view: Json) -> str:
     """`aids.html`, with the public view and whatever `aids.py` makes of it."""
     package = engine.__module__.rpartition(".")[0]
-    more = import_module(f"{package}.web.aids").aids(view) if has(engine, "aids.py") else {}
+    more = import_module(f"{package}.web.aids").aids(view) if has_file(engine, "aids.py") else {}
     return own_html(engine, "aids.html", {"view": view, **more})
 
 
-def keeps_secrets(engine: AnyEngine) -> bool:
+def keeps_secrets(engine: type[Engine[Any]]) -> bool:
     """A game with secrets must give twins. One without needs no pass screen."""
     return inspect.getattr_static(engine, "twins") is not inspect.getattr_static(Engine, "twins")
 
 
-def bots_of(engine: AnyEngine) -> list[tuple[str, str]]:
+def bots_of(engine: type[Engine[Any]]) -> list[tuple[str, str]]:
     """Each bot's name, with the first line of its docstring."""
     return [(name, (bot.__doc__ or "").strip().partition("\n")[0]) for name, bot in engine.bots.items()]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -20,7 +20,7 @@ from backtalk.records import Status
 from backtalk.visibility import may_host
 from backtalk_games.registry import engines
 from backtalk_games.web import drawings, running, seating
-from backtalk_games.web.access import require_host, screens_to_hand_out
+from backtalk_games.web.access import installed_engine, require_host, screens_to_hand_out
 from backtalk_games.web.folding import engine_of, parameters_of
 from backtalk_games.web.models import Device, Play, Screen, SoloLink
 
@@ -72,9 +72,8 @@ def lobby(request: HttpRequest, member: Membership) -> HttpResponse:
     study = member.study
     versions = list(games.study_versions(study))
     links = {link.version_id: link for link in SoloLink.objects.filter(version__in=versions)}
-    shelf = [
+    shelf: list[dict[str, Any]] = [
         {
-            "key": key,
             "info": engine.info,
             "bots": list(engine.bots),
             "cover": drawings.drawing_of(engine)["cover"],
@@ -82,7 +81,7 @@ def lobby(request: HttpRequest, member: Membership) -> HttpResponse:
         }
         for key, engine in engines().items()
     ]
-    shelf.sort(key=lambda game: (not game["versions"], game["key"] != FLAGSHIP, not game["cover"]))
+    shelf.sort(key=lambda game: (not game["versions"], game["info"].key != FLAGSHIP, not game["cover"]))
     plays = Play.objects.filter(session__in=study.sessions.filter(status=Status.RUNNING))
     plays = plays.select_related("session__version__game").prefetch_related("screens").order_by("-moved_at")
     rows = [(play, way_in(member, play)) for play in plays[:RUNNING_SHOWN]]
@@ -94,9 +93,7 @@ def lobby(request: HttpRequest, member: Membership) -> HttpResponse:
 @require_POST
 def add_game(request: HttpRequest, member: Membership, game: str) -> HttpResponse:
     """Add an installed game with its default rules, and go straight on to play it."""
-    if (engine := engines().get(game)) is None:
-        raise Http404("No such game is installed.")
-    study = member.study
+    study, engine = member.study, installed_engine(game)
     with refusals_shown(request):
         with transaction.atomic():
             games.lock_study(study)
@@ -183,7 +180,7 @@ def host(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         cards=[(screen, code_card(request, study, screen.get_absolute_url())) for screen in screens],
         spectator=screens[-1],
         awaited=play.session.running and any(screen.player and not screen.opened for screen in screens),
-        has_aids=drawings.has(engine_of(play.session.version), "aids.html"),
+        has_aids=drawings.has_file(engine_of(play.session.version), "aids.html"),
     )
 
 

@@ -12,23 +12,16 @@ from django.views.static import serve
 
 from backtalk.joining.players import current_player, join_url, me_url
 from backtalk.pages.base import refusals_shown
-from backtalk_games.registry import engines
 from backtalk_games.web import drawings, seating
-from backtalk_games.web.access import find_screen, remember_seat
+from backtalk_games.web.access import find_screen, installed_engine, remember_seat
 from backtalk_games.web.models import Screen, SoloLink
-
-
-def _engine(key: str) -> drawings.AnyEngine:
-    if engine := engines().get(key):
-        return engine
-    raise Http404("No such game is installed.")
 
 
 def screen_page(request: HttpRequest, token: str) -> HttpResponse:
     """The page holds nothing of the game: its script asks for that, so Back and reload bring back no secret."""
     screen = find_screen(token)
     play, session, here = screen.play, screen.play.session, screen.get_absolute_url()
-    study, engine = session.study, _engine(session.version.game.engine)
+    study, engine = session.study, installed_engine(session.version.game.engine)
     person = current_player(request, study) if screen.player else None
     if person and session.running:
         seating.sit(screen, person)
@@ -46,7 +39,7 @@ def screen_page(request: HttpRequest, token: str) -> HttpResponse:
             player: join_url(study, reverse("play-sit", args=[token, player]), lend=screen.passed_around)
             for player in may_join
         },
-        "aids": reverse("play-aids", args=[token]) if drawings.has(engine, "aids.html") else "",
+        "aids": reverse("play-aids", args=[token]) if drawings.has_file(engine, "aids.html") else "",
     }
     member = request.user.is_authenticated and study.members.filter(user=request.user).exists()
     context = {
@@ -94,7 +87,7 @@ def rules(request: HttpRequest, game: str = "", token: str = "") -> HttpResponse
     """The rules of a game with its defaults, or with the numbers of the game behind `token`."""
     screen = find_screen(token) if token else None
     version = screen.play.session.version if screen else None
-    engine = _engine(version.game.engine if version else game)
+    engine = installed_engine(version.game.engine if version else game)
     values = engine.parameter_model.model_validate({}).model_dump() | (version.parameters if version else {})
     context = {
         "info": drawings.info_of(engine, version),
@@ -112,7 +105,7 @@ def rules(request: HttpRequest, game: str = "", token: str = "") -> HttpResponse
 
 def aids(request: HttpRequest, token: str) -> HttpResponse:
     screen = find_screen(token)
-    engine = _engine(screen.play.session.version.game.engine)
+    engine = installed_engine(screen.play.session.version.game.engine)
     view = json.loads(screen.play.screens.get(kind=Screen.Kind.SPECTATOR).content)["view"]
     if not (text := drawings.aids_html(engine, view)):
         raise Http404("This game has no table aids.")
@@ -125,7 +118,7 @@ def solo(request: HttpRequest, token: str) -> HttpResponse:
     if link is None:
         messages.error(request, "This link has been withdrawn. Ask whoever gave it to you for a new one.")
         return render(request, "backtalk/enter_code.html", status=404)
-    engine = _engine(link.version.game.engine)
+    engine = installed_engine(link.version.game.engine)
     if request.method == "POST":
         with refusals_shown(request):
             return redirect(seating.start_solo(link.version, request.POST.get("bot", ""), link_token=token))
@@ -141,6 +134,6 @@ def solo(request: HttpRequest, token: str) -> HttpResponse:
 def asset(request: HttpRequest, game: str, name: str) -> HttpResponseBase:
     if PurePosixPath(name).suffix not in drawings.SERVED:
         raise Http404("A game serves only scripts, styles and pictures.")
-    response = serve(request, name, str(drawings.folder_of(_engine(game))))
+    response = serve(request, name, str(drawings.folder_of(installed_engine(game))))
     response["Cache-Control"] = "no-cache"
     return response

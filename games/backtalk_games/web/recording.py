@@ -1,5 +1,7 @@
 """An engine's game as the platform's records."""
 
+from collections.abc import Mapping
+
 from backtalk.records import (
     ENGINE_AUTHOR,
     Audience,
@@ -14,12 +16,12 @@ from backtalk_games.events import Event
 from backtalk_games.simulation import Lineup, PlayedGame
 
 
-def audience_of(event: Event) -> VisibleTo:
+def _audience_of(event: Event) -> VisibleTo:
     return Audience(event.visible_to) if isinstance(event.visible_to, str) else event.visible_to
 
 
-def seat_record(seat: Seat, fields: dict[str, str]) -> SeatRecord:
-    return SeatRecord(**vars(seat), fields=fields)
+def seat_record(seat: Seat, bots: Mapping[int, str]) -> SeatRecord:
+    return SeatRecord(**vars(seat), fields={"bot": bots[seat.position]} if seat.position in bots else {})
 
 
 def session_record(
@@ -36,10 +38,7 @@ def session_record(
         engine_version=info.version,
         turns=played.result.turns,
         ending=played.result.ending,
-        seats=[
-            seat_record(seat, {"bot": bots[seat.position]} if seat.position in bots else {})
-            for seat in played.seats
-        ],
+        seats=[seat_record(seat, bots) for seat in played.seats],
         events=[
             EventRecord(
                 kind=event.kind,
@@ -48,7 +47,7 @@ def session_record(
                 turn=event.turn,
                 seat=event.seat or "",
                 data=event.data,
-                visible_to=audience_of(event),
+                visible_to=_audience_of(event),
                 author=ENGINE_AUTHOR,
             )
             for number, event in enumerate(played.events, 1)

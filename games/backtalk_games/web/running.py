@@ -211,7 +211,7 @@ def _end(play: Play, match: Match, events: list[Event]) -> None:
 def _store(play: Play, match: Match, events: Sequence[Event]) -> None:
     session = play.session
     known = {seat.name for seat in Seats(session).by_name.values()}
-    if new := [seat_record(seat, {}) for seat in match.seats() if seat.name not in known]:
+    if new := [seat_record(seat, play.bots) for seat in match.seats() if seat.name not in known]:
         add_seats(session, new)
     # Counted keys would tell a blind observer how many secret events lie between two public ones.
     entries = [event.as_json() | {"key": secrets.token_hex(16)} for event in events]

@@ -27,7 +27,7 @@ PERSON = "person"
 PLAYS_AN_HOUR = 600
 
 
-def read_lineup(version: RuleVersion, seats: Sequence[str]) -> list[str]:
+def _read_seats(version: RuleVersion, seats: Sequence[str]) -> list[str]:
     """From "person" or a bot's name for each player, to a Play's lineup."""
     engine, players = engine_of(version), parameters_of(version).players
     if len(seats) != players:
@@ -56,7 +56,7 @@ def start_play(
     study, engine, now = version.game.study, engine_of(version), timezone.now()
     play = Play(
         seed=str(secrets.randbits(128)),
-        lineup=read_lineup(version, seats),
+        lineup=_read_seats(version, seats),
         started_by=started_by,
         link_token=link_token,
         moved_at=now,
@@ -73,10 +73,7 @@ def start_play(
     match = Match(engine, parameters_of(version), int(play.seed), play.bots)
     play.session = start_session(
         version,
-        [
-            seat_record(seat, {"bot": play.bots[seat.position]} if seat.position in play.bots else {})
-            for seat in match.seats()
-        ],
+        [seat_record(seat, play.bots) for seat in match.seats()],
         source=Source.ONLINE,
         engine_version=engine.info.version,
         group=group,

@@ -27,8 +27,8 @@ class Racer(Phone):
     def load(self, square, board=1):
         """Opens a tag's page, and returns what its script does once the page is visible."""
         url = f"/g/{board}/{square}"
-        moment = re.search(r'name="moment" value="(.*?)"', self.browser.get(url).text)[1]
-        return lambda: self.browser.post(url, {"moment": moment}, follow=True)
+        point = re.search(r'name="point" value="(.*?)"', self.browser.get(url).text)[1]
+        return lambda: self.browser.post(url, {"point": point}, follow=True)
 
     def scan(self, *squares, board=1):
         return [self.load(square, board)() for square in squares][-1]

@@ -20,20 +20,20 @@ def tag(request: HttpRequest, board: str, square: str) -> HttpResponse:
     screen, square = remembered_seat(request, ZoneOfGates.info.key), square.upper()
     if screen and request.method == "POST":
         with refusals_shown(request):
-            if not scan(screen, int(board), square, request.POST.get("moment", "")):
+            if not scan(screen, int(board), square, request.POST.get("point", "")):
                 messages.warning(request, f"An old scan of {square} was ignored.")
         return redirect(screen)
-    context = {"board": board, "square": square, "screen": screen, "moment": screen and moment_of(screen)}
+    context = {"board": board, "square": square, "screen": screen, "point": screen and point_of(screen)}
     return render(request, "backtalk_gates/tag.html", context)
 
 
-def moment_of(screen: Screen) -> str:
+def point_of(screen: Screen) -> str:
     """Names this player's point in this game, so that a page left open cannot move them later."""
     decisions = json.loads(screen.content)["decisions"]
     return f"{screen.pk} {decisions[0]['id'] if decisions else ''}"
 
 
-def scan(screen: Screen, board: int, square: str, moment: str) -> bool:
+def scan(screen: Screen, board: int, square: str, point: str) -> bool:
     """Make the move or the foul that a scan stands for, if any. False if it came too late to count."""
     with running.locked(screen.play):
         reload_screen(screen)
@@ -43,7 +43,7 @@ def scan(screen: Screen, board: int, square: str, moment: str) -> bool:
         decision = content["decisions"][0]
         if (found := action_for(square, content["view"]["you"], decision)) is None:
             return True
-        if moment != moment_of(screen):
+        if point != point_of(screen):
             return False
         details = found[1] | {"by": "tag", "board": board}
         running.make_move(screen, decision["id"], found[0], details, table=False)
