@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
-from random import Random
 from string import ascii_lowercase
 
 from backtalk_games.events import Json
@@ -45,11 +44,6 @@ def grid(size: int) -> dict[str, dict[str, str]]:
         for row in range(size)
         for column in range(size)
     }
-
-
-def block(columns: range, rows: range, size: int) -> list[str]:
-    """The squares of a rectangle that lie on the board."""
-    return [square_at(c, r) for r in rows if 0 <= r < size for c in columns if 0 <= c < size]
 
 
 @cache
@@ -193,42 +187,3 @@ def _beside(size: int) -> dict[str, list[str]]:
         square: [other for other, direction in around.items() if direction in ORTHOGONAL]
         for square, around in grid(size).items()
     }
-
-
-def draw_indoors(size: int, rooms: int, radius: int, rng: Random) -> frozenset[str]:
-    centres = [(rng.randrange(size), rng.randrange(size)) for _ in range(rooms)]
-    indoors: list[str] = []
-    for column, row in centres:
-        indoors += block(
-            range(column - radius, column + radius + 1), range(row - radius, row + radius + 1), size
-        )
-        for to_column, to_row in centres:
-            indoors += (square_at(c, row) for c in range(min(column, to_column), max(column, to_column) + 1))
-            indoors += (square_at(to_column, r) for r in range(min(row, to_row), max(row, to_row) + 1))
-    return frozenset(indoors)
-
-
-def outdoor_regions(indoors: frozenset[str], size: int) -> list[list[str]]:
-    around, seen, regions = grid(size), set(indoors), []
-    for first in around:
-        if first not in seen:
-            seen.add(first)
-            region = [first]
-            for square in region:
-                for other in around[square]:
-                    if other not in seen:
-                        seen.add(other)
-                        region.append(other)
-            regions.append(region)
-    return regions
-
-
-def draw_doors(indoors: frozenset[str], size: int, per_region: int, rng: Random) -> list[Door]:
-    doors = []
-    for region in outdoor_regions(indoors, size):
-        beyond: dict[str, list[str]] = {}
-        for outside, inside in thresholds(region, indoors, size):
-            beyond.setdefault(outside, []).append(inside)
-        for outside in rng.sample(list(beyond), min(per_region, len(beyond))):
-            doors.append((outside, rng.choice(beyond[outside])))
-    return doors

@@ -9,7 +9,7 @@ from backtalk_games.events import EVERYONE, Event
 from backtalk_games.sneak.board import grid
 from backtalk_games.sneak.shortlists import Shortlist, note_suspects
 from backtalk_games.sneak.state import Character, State
-from backtalk_games.sneak.table import check_sync, sync_decision
+from backtalk_games.sneak.sync import check_sync, sync_decision
 from backtalk_games.sneak.turn import brings_death_or_result, play_turn
 
 HOLD = Action("hold", "", "Hold")

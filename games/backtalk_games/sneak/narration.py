@@ -32,13 +32,6 @@ def join_names(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def move_lines(moves: Sequence[Json]) -> list[str]:
-    """One line for every living character, by rank, whoever controls it."""
-    return [
-        f"{m['seat']} moves {m['direction']}." if m["direction"] else f"{m['seat']} holds." for m in moves
-    ]
-
-
 def describe(event: Event) -> str:
     seat, data = event.seat, event.data
     if sentence := SENTENCES.get(event.kind):
@@ -63,7 +56,7 @@ def describe(event: Event) -> str:
         case "reveal" if "side" in data:
             return f"{seat} was an NPC." if data["side"] == "npc" else f"{seat} must be a player."
         case "moves":
-            return "\n".join(move_lines(data["moves"])) or "Nobody is left to move."
+            return "\n".join(map(_move, data["moves"])) or "Nobody is left to move."
         case "dialogs":
             lines = [f"{join_names(group['seats'])} talk on {group['square']}." for group in data["groups"]]
             return "\n".join(lines) or "Nobody talks."
@@ -86,6 +79,10 @@ def describe(event: Event) -> str:
             cast = [f"{player_name(player)} was {name}." for player, name in enumerate(data["cast"], 1)]
             return "\n".join([f"{outcome}: {data['ending']}.", *cast])
     return describe_common(event)
+
+
+def _move(move: Json) -> str:
+    return f"{move['seat']} moves {move['direction']}." if move["direction"] else f"{move['seat']} holds."
 
 
 def _news(seat: str | None, item: Json) -> str:

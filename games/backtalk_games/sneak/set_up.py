@@ -5,8 +5,9 @@ from random import Random
 
 from backtalk_games.chance import Chance
 from backtalk_games.events import EVERYONE, RESEARCHERS, Event, Json, knowledge
-from backtalk_games.sneak.board import block, draw_doors, draw_indoors, grid
+from backtalk_games.sneak.board import grid
 from backtalk_games.sneak.dialogs import plans_fact
+from backtalk_games.sneak.layout import draw_layout
 from backtalk_games.sneak.npcs import draw_first_destination, draw_restlessness
 from backtalk_games.sneak.parameters import SneakParameters
 from backtalk_games.sneak.state import TITLES
@@ -19,24 +20,6 @@ def set_up(parameters: SneakParameters, chance: Chance) -> Iterator[Event]:
     )
     starts = draw_starts(parameters, layout, cast, holder, chance.stream("starts"))
     return open_game(parameters, layout, starts, cast, holder, chance)
-
-
-def draw_layout(parameters: SneakParameters, rng: Random) -> Json:
-    size = parameters.board_size
-    indoors = draw_indoors(size, parameters.rooms, parameters.room_radius, rng)
-    doors = draw_doors(indoors, size, parameters.doors_per_region, rng)
-    side = min(parameters.gun_block, size // 2)
-    low, high = range(side), range(size - side, size)
-    corners = [(low, low), (high, high), (low, high), (high, low)]
-    guns = [rng.choice(block(columns, rows, size)) for columns, rows in corners]
-    border = [square for square, around in grid(size).items() if len(around) < 8]
-    return {
-        "size": size,
-        "indoors": sorted(indoors),
-        "doors": [list(door) for door in doors],
-        "guns": guns[: parameters.guns],
-        "exit": rng.choice(border),
-    }
 
 
 def draw_starts(

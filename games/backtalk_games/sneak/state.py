@@ -145,11 +145,10 @@ class State:
         self._actor(event).notes_made += 1
 
     def _on_suspicion(self, event: Event) -> None:
-        # Researchers may log suspicions of their own in the session, by anyone and about anything.
-        if observer := self.characters.get(event.seat or ""):
-            observer.suspects.pop(event.data["target"], None)
-            if event.data["claim"] == "player":
-                observer.suspects[event.data["target"]] = event.data["confidence"]
+        suspects = self._actor(event).suspects
+        suspects.pop(event.data["target"], None)
+        if event.data["claim"]:
+            suspects[event.data["target"]] = event.data["confidence"]
 
     def _on_poisoned(self, event: Event) -> None:
         victim, due = self.characters[event.data["target"]], event.data["due"]
@@ -202,8 +201,7 @@ class State:
             self.characters[name].reports = event.data["reports"]
 
     def _on_knowledge(self, event: Event) -> None:
-        if receiver := self.characters.get(event.seat or ""):
-            receiver.facts.add(event.data["fact"])
+        self._actor(event).facts.add(event.data["fact"])
 
     def _on_plans_taken(self, event: Event) -> None:
         thief, robbed = self._actor(event), self.characters[event.data["from"]]

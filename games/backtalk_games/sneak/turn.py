@@ -11,7 +11,7 @@ from backtalk_games.sneak.dialogs import find_bugs, hold_dialogs, listen_to_bugs
 from backtalk_games.sneak.meetings import arrange_meetings
 from backtalk_games.sneak.npcs import npc_step, pick_destinations
 from backtalk_games.sneak.state import Character, State
-from backtalk_games.sneak.table import ask_sync
+from backtalk_games.sneak.sync import ask_sync
 
 ESCAPE = "escaped with the plans"
 LAST_ALIVE = "last player alive"

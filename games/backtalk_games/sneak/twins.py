@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from backtalk_games.chance import Chance
 from backtalk_games.contract import PUBLIC, TABLE, Engine, Move, Twins, Viewer
+from backtalk_games.sneak.layout import draw_layout
 from backtalk_games.sneak.parameters import SneakParameters
-from backtalk_games.sneak.set_up import draw_layout, draw_starts, open_game
+from backtalk_games.sneak.set_up import draw_starts, open_game
 from backtalk_games.sneak.state import TITLES
 
 TURNS = 12

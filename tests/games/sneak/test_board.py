@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy.ndimage import label
 
 from backtalk_games.match import Match
-from backtalk_games.sneak.board import Board, coordinates, draw_doors, draw_indoors
+from backtalk_games.sneak.board import Board, coordinates
 from backtalk_games.sneak.engine import Sneak
+from backtalk_games.sneak.layout import draw_doors, draw_indoors
 from backtalk_games.sneak.parameters import SneakParameters
 from backtalk_games.sneak.tells import Tells
 

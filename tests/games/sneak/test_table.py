@@ -1,6 +1,6 @@
 from backtalk_games.contract import TABLE
 from backtalk_games.sneak.board import Board
-from backtalk_games.sneak.table import blueprint, piece_counts, set_up_list
+from backtalk_games.sneak.web.aids import blueprint, piece_counts, set_up_list
 from tests.games.sneak.staging import Staged
 
 
