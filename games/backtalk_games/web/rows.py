@@ -1,14 +1,14 @@
 """The reads and writes of every move and poll, with their SQL written once."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db import connection
 from django.db.models import Model
 from django.http import Http404
 
 from backtalk.inserting import own_fields
-from backtalk.models import Event, RuleVersion, Session
+from backtalk.models import Event, RuleVersion, Seat, Session
 from backtalk.models.log import read_audience
 from backtalk.prepared import Prepared
 from backtalk.records import ENGINE_AUTHOR, EventRecord
@@ -25,8 +25,10 @@ _play = Prepared(lambda pk: Play.objects.filter(pk=pk))
 _screen = Prepared(lambda pk: Screen.objects.filter(pk=pk))
 _screens = Prepared(lambda play: Screen.objects.filter(play=play))
 _version = Prepared(lambda pk: RuleVersion.with_hidden.select_related("game").filter(pk=pk))
+_seat = Prepared(lambda session, name: Seat.objects.filter(session=session, name=name))
+_SEAT_NAMES = f"SELECT name FROM {Seat._meta.db_table} WHERE session_id = %s"
 _LOG = (
-    f"SELECT kind, turn, seat, data, audience FROM {Event._meta.db_table} "
+    f"SELECT kind, turn, seat, audience, data FROM {Event._meta.db_table} "
     "WHERE session_id = %s AND author = %s ORDER BY number"
 )
 
@@ -35,17 +37,29 @@ def engine_records(session: Session) -> list[EventRecord]:
     """With only the columns that an engine reads."""
     with connection.cursor() as cursor:
         cursor.execute(_LOG, [session.pk, ENGINE_AUTHOR])
-        return [
-            EventRecord(
-                kind=kind,
-                turn=turn,
-                seat=seat,
-                data=json.loads(data),
-                visible_to=read_audience(audience),
-                author=ENGINE_AUTHOR,
-            )
-            for kind, turn, seat, data, audience in cursor.fetchall()
-        ]
+        found = cursor.fetchall()
+    # One call of the parser for the whole log takes half the time of a call for each event.
+    parsed = json.loads(f"[{','.join(data for *_, data in found)}]")
+    return [
+        EventRecord(
+            kind, turn=turn, seat=seat, data=data, visible_to=read_audience(audience), author=ENGINE_AUTHOR
+        )
+        for (kind, turn, seat, audience, _), data in zip(found, parsed, strict=True)
+    ]
+
+
+def seat_names(session: Session) -> set[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(_SEAT_NAMES, [session.pk])
+        return {name for (name,) in cursor.fetchall()}
+
+
+def seats_of(play: Play, screens: Iterable[Screen]) -> dict[int, Seat]:
+    """The log seats of those screens, by player."""
+    seats = {one.player: seat for one in screens if one.seat for seat in _seat(play.session_id, one.seat)}
+    for seat in seats.values():
+        seat.session = play.session
+    return seats
 
 
 def screen_with_token(token: str) -> Screen | None:

@@ -14,7 +14,7 @@ from backtalk import limits, log
 from backtalk.records import ENGINE_AUTHOR, Kind, Status
 from backtalk.refusal import Refusal
 from backtalk.registry import Moment
-from backtalk.sessions import Seats, add_seats, edit_session
+from backtalk.sessions import add_seats, edit_session
 from backtalk_games import contract
 from backtalk_games.contract import TABLE, Move
 from backtalk_games.events import Event, Json
@@ -24,7 +24,7 @@ from backtalk_games.web import rows
 from backtalk_games.web.folding import engine_log, engine_of, parameters_of
 from backtalk_games.web.models import Play, Screen
 from backtalk_games.web.recording import seat_record
-from backtalk_games.web.screens import Stage, open_tasks, redraw, seats_of, stage_of
+from backtalk_games.web.screens import Stage, open_tasks, redraw, stage_of
 from backtalk_games.web.waiting import waits_unlocked
 
 MOVES_A_SCREEN = 20_000
@@ -85,7 +85,7 @@ def go_on(play: Play, match: Match, events: list[Event], now: float) -> None:
         _set_timers(play, _timers(play, match, now))
         redraw(play, match.game)
         return
-    tasks = open_tasks(seats_of(play, play.screens.all()), Moment.BEFORE_REVEAL)
+    tasks = open_tasks(rows.seats_of(play, play.screens.all()), Moment.BEFORE_REVEAL)
     if asked := [player for player, some in tasks.items() if some]:
         play.screens.filter(player__in=asked).update(answering=True)
         play.held = [event.as_json() for event in events]
@@ -166,7 +166,7 @@ def release_answered(play: Play) -> None:
     """Stop waiting for those who have answered everything."""
     if stage_of(play) == Stage.CLOSING:
         screens = list(play.screens.filter(answering=True))
-        tasks = open_tasks(seats_of(play, screens), Moment.BEFORE_REVEAL)
+        tasks = open_tasks(rows.seats_of(play, screens), Moment.BEFORE_REVEAL)
         for screen in screens:
             if not tasks[screen.player]:
                 stop_answering(screen)
@@ -210,7 +210,7 @@ def _end(play: Play, match: Match, events: list[Event]) -> None:
 
 def _store(play: Play, match: Match, events: Sequence[Event]) -> None:
     session = play.session
-    known = {seat.name for seat in Seats(session).by_name.values()}
+    known = rows.seat_names(session)
     if new := [seat_record(seat, play.bots) for seat in match.seats() if seat.name not in known]:
         add_seats(session, new)
     # Counted keys would tell a blind observer how many secret events lie between two public ones.

@@ -10,11 +10,10 @@ from backtalk import registry
 from backtalk.models import Seat
 from backtalk.records import Status
 from backtalk.registry import Moment
-from backtalk.sessions import Seats
 from backtalk_games.contract import PUBLIC, TABLE, Decision, Engine, Viewer
 from backtalk_games.events import EVERYONE, Event, Json
 from backtalk_games.web.models import Play, Screen
-from backtalk_games.web.rows import save_fields, screens_of
+from backtalk_games.web.rows import save_fields, screens_of, seats_of
 
 STORY_TURNS = 3
 STORY_EVENTS = 200
@@ -93,13 +92,6 @@ def cursor_of(screen: Screen) -> str:
     play = screen.play
     parts = [screen.cursor, stage_of(play), *answering(play), *(["again"] if play.rematch_id else [])]
     return ".".join(map(str, parts))
-
-
-def seats_of(play: Play, screens: Iterable[Screen]) -> dict[int, Seat]:
-    """The log seats of those screens, by player."""
-    players = {screen.seat: screen.player for screen in screens if screen.seat}
-    seats = Seats(play.session).by_name.values() if players else ()
-    return {players[seat.name]: seat for seat in seats if seat.name in players}
 
 
 def open_tasks(seats: dict[int, Seat], moment: Moment) -> dict[int, list[registry.PlayerTask]]:
