@@ -152,10 +152,11 @@ def other_count(request: HttpRequest, member: Membership, version: int, players:
     with refusals_shown(request):
         wanted = games.check_parameters(rules.game.engine, rules.parameters | {"players": players})
         sister = next((one for one in rules.game.versions.all() if one.parameters == wanted), None)
+        family = rules.name.removesuffix(f" for {rules.parameters.get('players')}")
         rules = sister or games.save_version(
             RuleVersion(
                 game=rules.game,
-                name=f"{rules.name[:150]} for {players}",
+                name=f"{family[:150]} for {players}",
                 parameters=wanted,
                 note=f"As {rules.name}, for {players} players.",
             )

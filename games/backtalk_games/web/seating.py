@@ -124,7 +124,11 @@ def play_again(screen: Screen) -> Screen:
             )
             play.save()
             _carry_over(play, play.rematch)
-        return play.rematch.screens.get(kind=screen.kind, player=screen.player)
+        if following := play.rematch.screens.filter(kind=screen.kind, player=screen.player).first():
+            return following
+        raise Refusal(
+            "You withdrew from the study, so you no longer have a seat in the next game.", "withdrawn"
+        )
 
 
 def _carry_over(play: Play, rematch: Play) -> None:

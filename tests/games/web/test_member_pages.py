@@ -45,6 +45,8 @@ def test_another_number_of_players_is_a_sister_version_made_once(owner, version)
     sister = version.game.versions.exclude(pk=version.pk).get()
     assert (sister.name, sister.parameters) == ("v1 for 3", version.parameters | {"players": 3})
     assert urls == [f"{PLAY}versions/{one.pk}/" for one in (sister, sister, version, version)]
+    pages_for(owner).post(f"{PLAY}versions/{sister.pk}/for/4/")
+    assert version.game.versions.last().name == "v1 for 4"
 
 
 def test_a_solo_link_works_until_it_is_revoked(study, owner, version, client):

@@ -212,6 +212,15 @@ def test_playing_again_makes_one_game_and_counts_earlier_plays(study, client):
     ]
 
 
+def test_an_old_link_of_someone_who_left_the_next_game_leads_nowhere(study, client):
+    play = start(study, max_turns=1)
+    finish(play)
+    screen, person = play.screens.get(player=1), study.participants.create(pseudonym="Quiet Otter")
+    seating.sit(seating.play_again(screen), person)
+    withdraw(person)
+    assert "no longer have a seat" in client.post(f"{screen.get_absolute_url()}again/", follow=True).text
+
+
 @pytest.mark.parametrize("closing", [False, True])
 def test_withdrawing_leaves_no_copy_of_a_players_notes_and_the_replay_works(study, owner, request, closing):
     if closing:
