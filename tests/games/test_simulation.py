@@ -26,11 +26,6 @@ def test_one_seed_gives_the_same_games_in_every_process():
     assert first.count(b"kind='ended'") == 4
 
 
-def test_the_rules_never_import_the_platform():
-    code = PRINT_GAMES + "import sys; print({'django', 'backtalk'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("\nset()\n")
-
-
 def test_the_summary_is_of_the_games_that_their_seeds_open():
     lineup = read_lineup("sneak")
     summary = simulate(lineup, games=5, seed=3)

@@ -1,17 +1,8 @@
-from types import SimpleNamespace
-
 import pytest
 
-from backtalk_games.web import running, seating
 from tests.games.web.plays import Phone, start
 
-
-@pytest.fixture
-def clock(monkeypatch, duel):
-    now = SimpleNamespace(seconds=0.0, time=lambda: now.seconds)
-    for module in (running, seating):
-        monkeypatch.setattr(module, "time", now)
-    return now
+pytestmark = pytest.mark.usefixtures("duel")
 
 
 def test_the_clock_and_a_real_time_bot_keep_their_own_paces(study, clock):

@@ -65,7 +65,9 @@ def test_a_whole_game_on_one_passed_device(site, study, device):
     page.get_by_role("link", name="Set up a game").click()
     page.get_by_label("One device").check()
     check_page(page, "play-set-up")
-    press(page, "Start the game")
+    with mock.patch("secrets.randbits", return_value=7):
+        press(page, "Start the game")
+        expect(page.get_by_role("heading", name="The shared device")).to_be_visible()
     check_page(page, "play-host")
     page.get_by_role("link", name="Open on this device").first.click()
     first, second = cast_of(Play.objects.get())

@@ -24,10 +24,12 @@ def test_a_game_folded_anew_for_each_move_is_the_game_played_in_one_go(study):
     play = start(study, ["person", "hunter"], max_turns=6)
     finish(play)
     match = Match(Sneak, parameters_of(play.session.version), 7, {2: "hunter"})
-    while match.run_bots() is not None and not match.game.result():
+    match.run_bots()
+    while not match.game.result():
         decision = match.game.decisions(1)[-1]
         note = {"note": "too eager"} if decision.id.startswith("shortlist") else None
         match.apply(Move(1, decision.id, decision.actions[0].id, note))
+        match.run_bots()
     assert engine_log(play.session) == match.game.log
     session = play.session
     assert (session.status, session.source, session.seed, session.engine_version) == (

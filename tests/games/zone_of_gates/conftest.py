@@ -1,21 +1,10 @@
-from types import SimpleNamespace
-
 import pytest
 
-from backtalk_games.web import running, seating
 from tests.games.web.plays import start
 
 SEED = 78
 """Gives both players the goal E5, with the key at E5 and the clue "petals" at A5."""
 PATHS = "DR DR DR DR UDR " + "DR " * 20
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    now = SimpleNamespace(seconds=0.0, time=lambda: now.seconds)
-    for module in (running, seating):
-        monkeypatch.setattr(module, "time", now)
-    return now
 
 
 @pytest.fixture
