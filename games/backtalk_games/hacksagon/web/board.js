@@ -1,7 +1,7 @@
 // The hex board: tiles, the latest steps, hackers with their countdowns, and the lit tiles to step on.
 
-import { svg } from "/static/backtalk_play/dom.js";
-import { counted, hacker, symbol } from "./pieces.js";
+import { counted, svg } from "/static/backtalk_play/dom.js";
+import { hacker, symbol } from "./pieces.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [54, 47, 4];
 const HEX = "M0-29 25-14.5v29L0 29l-25-14.5v-29Z";

@@ -1,10 +1,10 @@
 // Hacksagon on one screen: the guide, the board, the mats and what has just happened.
 
-import { fill, html, keyed } from "/static/backtalk_play/dom.js";
+import { counted, fill, html, keyed } from "/static/backtalk_play/dom.js";
 import { drawBoard, readTiles, TERRAIN_NAMES } from "./board.js";
 import { drawFinds, drawGuide, drawHackerPicker, drawLegend, drawStepOrPick } from "./guide.js";
 import { drawMat } from "./mats.js";
-import { counted, playerOf } from "./pieces.js";
+import { playerOf } from "./pieces.js";
 
 const UNTOLD = ["started", "shuffled", "step", "draw", "turn_ended"]; // The board and the mats show these.
 const NEWS_LINES = 8;

@@ -1,7 +1,7 @@
 // What to do next, in a line or two, so that a newcomer needs no rulebook.
 
-import { html, listed } from "/static/backtalk_play/dom.js";
-import { counted, icon, playerOf, portrait } from "./pieces.js";
+import { counted, html, listed } from "/static/backtalk_play/dom.js";
+import { icon, playerOf, portrait } from "./pieces.js";
 
 const LANDINGS = { grey: "draws a card", event: "gets an event", shop: "can buy", shredder: "can shred", base: "draws nothing" };
 const LEGEND = {

@@ -1,7 +1,7 @@
 // A player's mat: their purse, every virus with its countdown, and their event cards.
 
-import { html } from "/static/backtalk_play/dom.js";
-import { counted, icon, portrait } from "./pieces.js";
+import { counted, html } from "/static/backtalk_play/dom.js";
+import { icon, portrait } from "./pieces.js";
 
 const CARDS = {
   "Extra steps": ["extra_steps", (rules) => `${counted(rules.extra_steps, "more step")}. Play it before your last step.`],
@@ -69,14 +69,13 @@ function drawCard(card, copies, { rules, name, offers, button }, own) {
 }
 
 export function drawMat(mat, table) {
-  const { view, name, player } = table;
+  const { name, player } = table;
   const own = mat.player === player;
-  const moving = !view.result && view.mover === mat.player;
   const viruses = mat.viruses.toSorted((first, second) => first.steps - second.steps);
   const hand = [...new Set(mat.hand)].map((card) => drawCard(card, mat.hand.filter((one) => one === card).length, table, own));
   return html(
     "section",
-    { class: `mat player-${mat.player}${moving ? " moving" : ""}${own ? " own" : ""}` },
+    { class: `mat player-${mat.player}${own ? " own" : ""}` },
     html(
       "header",
       {},

@@ -21,8 +21,6 @@ const HOODS = [
   "M-15-18-5-13H5l10-5V6q-1 9-15 10Q-14 15-15 6Z",
 ];
 
-export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-
 export const playerOf = (seat) => Number(seat.split(" ")[1]);
 
 export const symbol = (name) => svg("path", { class: `symbol ${name}`, d: ICONS[name] });
@@ -38,7 +36,7 @@ export const hacker = (player, number) =>
   );
 
 /** A picture for a line of text, which must say the same in words. */
-export const inline = (picture, size = 28) =>
+const inline = (picture, size = 28) =>
   svg("svg", { class: "inline", viewBox: `${-size / 2} ${-size / 2} ${size} ${size}`, "aria-hidden": "true" }, picture);
 
 export const icon = (name) => inline(symbol(name));

@@ -1,6 +1,6 @@
 // Micro Combat: two knights, their health, and what each last rolled or drew.
 
-import { fill, html, keyed, svg } from "/static/backtalk_play/dom.js";
+import { counted, fill, html, keyed, svg } from "/static/backtalk_play/dom.js";
 
 const PIPS = { 1: [4], 2: [0, 8], 3: [0, 4, 8], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
 const TOLD = ["guess", "reshuffle_card", "draw"]; // The board shows the rest.
@@ -118,7 +118,7 @@ function choices(decision, host) {
 
 function headline({ result, striker }, host) {
   if (!result) return `${host.name(striker)} to strike`;
-  return `${host.name(result.winner)} wins. The loser needed ${result.disparity} more turn${result.disparity === 1 ? "" : "s"}.`;
+  return `${host.name(result.winner)} wins. The loser needed ${counted(result.disparity, "more turn")}.`;
 }
 
 export function mount(root, host) {

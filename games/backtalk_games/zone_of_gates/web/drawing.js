@@ -1,12 +1,11 @@
 // Zone of Gates on a screen: a player's sign, board and pocket, or both boards for anyone who watches.
 
-import { fill, html, keyed } from "/static/backtalk_play/dom.js";
+import { counted, fill, html, keyed } from "/static/backtalk_play/dom.js";
 import { createAlarm } from "./alarm.js";
 import { signFor } from "./signs.js";
 import { ARROWS, zone } from "./zone.js";
 
 const LAST_MOVES = 20;
-const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 export function mount(root, host) {
   const [rival, sign, boards, pocket] = ["rival", "sign", "boards", "pocket"].map((name) => html("div", { class: name }));

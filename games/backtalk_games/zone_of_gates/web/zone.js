@@ -2,7 +2,7 @@
 
 import { html } from "/static/backtalk_play/dom.js";
 
-export const SQUARES = [..."ABCDE"].flatMap((row) => [1, 2, 3, 4, 5].map((column) => row + column));
+const SQUARES = [..."ABCDE"].flatMap((row) => [1, 2, 3, 4, 5].map((column) => row + column));
 export const GATES = {
   A1: ["petals", "points", "yellow"],
   A5: ["round", "yellow", "pink"],

@@ -29,4 +29,6 @@ export function keyed(element) {
   };
 }
 
+export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
 export const listed = (names) => new Intl.ListFormat("en-GB").format(names);
