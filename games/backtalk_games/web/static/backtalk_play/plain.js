@@ -57,7 +57,7 @@ function actionControl(decision, action, host) {
   );
 }
 
-export function decisionCard(decision, host) {
+function decisionCard(decision, host) {
   return html(
     "section",
     { class: "card" },
@@ -66,7 +66,7 @@ export function decisionCard(decision, host) {
   );
 }
 
-export function outcome({ winners, ending }, host) {
+function outcome({ winners, ending }, host) {
   const who = winners.length ? `${listed(winners.map(host.name))} ${winners.length > 1 ? "win" : "wins"}` : "A draw";
   return `${who}: ${ending}.`;
 }
