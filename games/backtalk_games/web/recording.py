@@ -21,7 +21,8 @@ def _audience_of(event: Event) -> VisibleTo:
 
 
 def seat_record(seat: Seat, bots: Mapping[int, str]) -> SeatRecord:
-    return SeatRecord(**vars(seat), fields={"bot": bots[seat.position]} if seat.position in bots else {})
+    bot = seat.position and bots.get(seat.position)
+    return SeatRecord(**vars(seat), fields={"bot": bot} if bot else {})
 
 
 def session_record(
