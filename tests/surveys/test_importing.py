@@ -202,7 +202,27 @@ def test_totals_and_stray_words_are_not_misread_in_silence(bring):
         "import again with the range of all (--range 1..7) or of some (--range 0..10=Q4,Q5).",
     ]
     assert list(Response.objects.values_list("key", flat=True)) == ["1", "2", "3"]
-    assert bring("pace,fun\nSlow,3\nAverage,4\n", name="other.csv")["added"] == 2
+    in_doubt = bring("pace,fun\nSlow,3\nAverage,4\n", name="other.csv")
+    assert (in_doubt["added"], in_doubt["notices"][0][:27]) == (2, "Row 3 starts with “Average”")
+    assert bring("who,luck\nAnn,3\nBob,4\nSumme,7\nAverage,3.5\n", name="third.csv")["added"] == 2
+
+
+def test_guessed_points_of_agreement_are_told_and_can_be_put_right(bring):
+    text = "id,fun\n1,Disagree\n2,Strongly agree\n"
+    assert "counted from 1 to 5" in bring(text)["notices"][0]
+    bring(text, "--words", "Strongly disagree,Disagree,Agree,Strongly agree", "--replace")
+    assert (answers(), Form.objects.get().working.items["fun"].ends) == ([{"fun": 2}, {"fun": 4}], (1, 4))
+
+
+def test_replacing_keeps_the_answers_and_the_seat_that_the_file_says_nothing_of(bring, study):
+    table(study)
+    publish(study, definition([likert("fun"), item("name", "short_text")]))
+    first = bring("id,session,seat,fun,name\n1,t1,Red,3,Kim\n", "--form", "debrief", slug=study.slug)
+    assert first["notices"] == ["Not kept as personal data until the form flags its questions so: name."]
+    assert bring("id,fun\n1,4\n", "--form", "debrief", "--replace", slug=study.slug)["replaced"] == 1
+    kept = Response.objects.get()
+    assert (kept.answers, kept.not_asked) == ({"fun": 4, "name": "Kim"}, [])
+    assert (kept.seat.name, kept.participant.pseudonym) == ("Red", "Red of t1")
 
 
 def test_a_guessed_range_can_be_put_right(bring):

@@ -1,6 +1,6 @@
 """Importing a survey tool's export: all of it or none, and nothing twice."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ from backtalk_surveys.importing.export import Export, Tool, Use
 from backtalk_surveys.importing.keys import plain
 from backtalk_surveys.importing.layouts import read_export
 from backtalk_surveys.importing.options import AnswerOptions
-from backtalk_surveys.importing.seating import whose_rows
+from backtalk_surveys.importing.seating import Whose, whose_rows
 from backtalk_surveys.importing.targets import Target, find_target
 from backtalk_surveys.importing.times import answer_times
 from backtalk_surveys.models import Form, FormVersion, Response
@@ -35,6 +35,7 @@ from backtalk_surveys.questionnaires import discard_newly_personal
 
 AT_ONCE = 500
 SAMPLES = 3
+CHANGED_MEANWHILE = "Nothing was imported: someone changed the study meanwhile. Try again."
 REWRITTEN = (
     "version",
     "answers",
@@ -42,23 +43,23 @@ REWRITTEN = (
     "fields",
     "finished",
     "answered_at",
-    "session",
-    "seat",
-    "participant",
+    "session_id",
+    "seat_id",
+    "participant_id",
 )
 
 
 @dataclass
 class Outcome:
-    form: str = ""
-    occasion: str = ""
-    tool: str = ""
-    items: int = 0
-    added: int = 0
-    skipped: int = 0
-    replaced: int = 0
-    scales: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    form: str
+    occasion: str
+    tool: str
+    items: int
+    added: int
+    skipped: int
+    replaced: int
+    scales: list[str]
+    notices: list[str]
 
     @property
     def summary(self) -> str:
@@ -75,7 +76,7 @@ class AnswerImport:
         self.path, self.options, self.name = path, options, name or path.name
         self.export: Export | None = None
         self.target: Target | None = None
-        self.problems, self.outcome = Problems(), Outcome()
+        self.problems, self.skipped = Problems(), 0
         self.new: list[Response] = []
         self.rewritten: list[Response] = []
 
@@ -85,28 +86,13 @@ class AnswerImport:
         self.export = export = read_export(self.path, self.name, self.options)
         if not export.rows:
             raise Refusal(f"{quoted(self.name)} has headers but no responses.")
-        reader, erased, tombstones = (
-            AnswerReader(export, self.options),
-            erased_digests(study),
-            Tombstones(study),
-        )
+        reader = AnswerReader(export, self.options)
+        erased, tombstones = erased_digests(study), Tombstones(study)
         self.target = target = find_target(study, export, reader, self.name)
-        self._match(target, self._read_rows(study, export, target, reader, tombstones, progress), erased)
+        rows = self._read_rows(target, reader, whose_rows(study, export, tombstones), progress)
+        self._match(export, target, rows, erased)
         self.problems.refuse_if_any()
-        definition, outcome = target.version.form_definition, self.outcome
-        outcome.form, outcome.occasion, outcome.tool = target.form.key, target.occasion, export.tool.value
-        outcome.added, outcome.replaced, outcome.items = (
-            len(self.new),
-            len(self.rewritten),
-            len(target.columns),
-        )
-        outcome.scales, outcome.notices = [scale.name for scale in definition.scales], export.notices
-        if target.version.pk is None and target.version.number > 1:
-            outcome.notices.append(f"This makes version {target.version.number} of the form.")
-        if personal := [
-            one.header for key, one in target.columns.items() if definition.items[key].personal and one.texts
-        ]:
-            outcome.notices.append(f"Kept as personal data: {', '.join(personal)}.")
+        outcome = self._outcome(export, target)
         if not dry_run and (self.new or self.rewritten or target.version.pk is None):
             try:
                 with batches.hidden_batch() as batch:
@@ -114,26 +100,44 @@ class AnswerImport:
                     with transaction.atomic():
                         lock_study(study)
                         if tombstones.have_changed() or erased_digests(study) != erased:
-                            raise IntegrityError
+                            raise Refusal(CHANGED_MEANWHILE)
                         self._publish(study, target, batch)
             except IntegrityError as error:
-                raise Refusal(
-                    "Nothing was imported: someone changed the study meanwhile. Try again."
-                ) from error
+                raise Refusal(CHANGED_MEANWHILE) from error
         return outcome
 
+    def _outcome(self, export: Export, target: Target) -> Outcome:
+        definition, notices = target.version.form_definition, [*export.notices]
+        if target.version.pk is None and target.version.number > 1:
+            notices.append(f"This makes version {target.version.number} of the form.")
+        filled = [(column, definition.items[key]) for key, column in target.columns.items() if column.texts]
+        if personal := [column.header for column, item in filled if item.personal]:
+            notices.append(f"Kept as personal data: {', '.join(personal)}.")
+        if exposed := [
+            column.header for column, item in filled if column.use is Use.PERSONAL and not item.personal
+        ]:
+            notices.append(
+                f"Not kept as personal data until the form flags its questions so: {', '.join(exposed)}."
+            )
+        return Outcome(
+            form=target.form.key,
+            occasion=target.occasion,
+            tool=export.tool.value,
+            items=len(target.columns),
+            added=len(self.new),
+            skipped=self.skipped,
+            replaced=len(self.rewritten),
+            scales=[scale.name for scale in definition.scales],
+            notices=notices,
+        )
+
     def _read_rows(
-        self,
-        study: Study,
-        export: Export,
-        target: Target,
-        reader: AnswerReader,
-        tombstones: Tombstones,
-        progress: Progress,
+        self, target: Target, reader: AnswerReader, whose: list[Whose], progress: Progress
     ) -> list[tuple[int, Response]]:
-        items = target.version.form_definition.items
+        """Each response with the number of its row."""
+        export, items = reader.export, target.version.form_definition.items
         words = {key: reader.words_for(column.texts) for key, column in target.columns.items()}
-        times, whose = answer_times(export, self.options.date_order), whose_rows(study, export, tombstones)
+        times = answer_times(export, self.options.date_order)
         noted, unasked = export.used_as(Use.NOTED), [key for key in items if key not in target.columns]
         found, empty = [], 0
         for row, number in enumerate(export.rows):
@@ -144,7 +148,8 @@ class AnswerImport:
                 checked_text(target.keys[row], NAME_CHARACTERS)
                 for column in noted:
                     if text := text_of(column.cells[row]):
-                        header, fields[column.header[:NAME_CHARACTERS]] = column.header, checked_text(text)
+                        header = column.header[:NAME_CHARACTERS]
+                        fields[header] = checked_text(text)
             except Refusal as refusal:
                 self.problems.add(str(refusal), export.name, number, header)
             for key, column in target.columns.items():
@@ -156,18 +161,18 @@ class AnswerImport:
             empty += not answers
             if answers and not whose[row].withdrawn:
                 response = Response(
-                    form=target.form, version=target.version, occasion=target.occasion, key=target.keys[row]
-                )
-                response.via, response.answers, response.fields = Response.Via.IMPORT, answers, fields
-                response.not_asked, response.answered_at, response.finished = (
-                    unasked,
-                    times[row],
-                    _finished(export, row),
-                )
-                response.session, response.seat, response.participant = (
-                    whose[row].session,
-                    whose[row].seat,
-                    whose[row].participant,
+                    form=target.form,
+                    version=target.version,
+                    key=target.keys[row],
+                    via=Response.Via.IMPORT,
+                    participant=whose[row].participant,
+                    session=whose[row].session,
+                    seat=whose[row].seat,
+                    answers=answers,
+                    not_asked=unasked,
+                    fields=fields,
+                    finished=_finished(export, row),
+                    answered_at=times[row],
                 )
                 found.append((number, response))
         self.problems.refuse_if_any()
@@ -179,14 +184,17 @@ class AnswerImport:
             export.notices.append("The answers of people who have withdrawn were left out.")
         return found
 
-    def _match(self, target: Target, rows: list[tuple[int, Response]], erased: set[str]) -> None:
-        assert self.export
+    def _match(
+        self, export: Export, target: Target, rows: list[tuple[int, Response]], erased: set[str]
+    ) -> None:
         earlier = target.form.responses.all() if target.form.pk else ()
         stored = {one.key: one for one in earlier if folded(one.occasion) == folded(target.occasion)}
         target.occasion = next((one.occasion for one in stored.values()), target.occasion)
         seated, kept_out = {one.seat_id: one.key for one in stored.values() if one.seat_id}, 0
         for number, response in rows:
             response.occasion, old, cause = target.occasion, stored.get(response.key), ""
+            if old and old.pk:
+                _fill_from(old, response)
             if response_digest(target.form.key, target.occasion, response.key) in erased:
                 kept_out += 1
             elif response.seat_id and seated.setdefault(response.seat_id, response.key) != response.key:
@@ -194,11 +202,10 @@ class AnswerImport:
             elif old is None:
                 self.new.append(stored.setdefault(response.key, response))
             elif self._is_unchanged(old, response, target):
-                self.outcome.skipped += 1
+                self.skipped += 1
             elif old.pk is None:
                 cause = f"An earlier row has the id {quoted(old.key)} too, with other answers."
             elif self.options.replace:
-                response.pk = old.pk
                 self.rewritten.append(response)
             else:
                 cause = (
@@ -206,9 +213,9 @@ class AnswerImport:
                     "take these instead, or --occasion NAME if they are from another round."
                 )
             if cause:
-                self.problems.add(cause, self.export.name, number)
+                self.problems.add(cause, export.name, number)
         if kept_out:
-            self.export.notices.append(f"Responses that were erased from this study stay out: {kept_out}.")
+            export.notices.append(f"Responses that were erased from this study stay out: {kept_out}.")
 
     def _is_unchanged(self, old: Response, new: Response, target: Target) -> bool:
         if (
@@ -268,6 +275,16 @@ class AnswerImport:
                 }
             )
         return described
+
+
+def _fill_from(old: Response, new: Response) -> None:
+    """What the file says nothing about is not lost when its row replaces a stored response."""
+    new.pk, new.answered_at = old.pk, new.answered_at or old.answered_at
+    if not (new.session_id or new.participant_id):
+        new.session_id, new.seat_id, new.participant_id = old.session_id, old.seat_id, old.participant_id
+    unasked = [key for key in new.not_asked if key not in old.given]
+    new.answers |= {key: old.answers[key] for key in new.not_asked if key not in unasked}
+    new.not_asked = unasked
 
 
 def _finished(export: Export, row: int) -> bool:

@@ -7,12 +7,14 @@ from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk.tables.sheets import Cell
 from backtalk_surveys.forms.answers import as_text
-from backtalk_surveys.forms.definition import NUMERIC, Definition, Kind, read_definition
+from backtalk_surveys.forms.definition import NUMERIC, Definition, Item, Kind, read_definition
 from backtalk_surveys.forms.editing import key_for
 from backtalk_surveys.importing.cells import AnswerReader, is_missing, number_readings
 from backtalk_surveys.importing.export import Column, Export, Use
 from backtalk_surveys.importing.inference import infer_item, numbers_in, rating, usual_range, wanted_scales
 from backtalk_surveys.models import Form, FormVersion
+
+RESPONSES_THAT_SETTLE_A_KIND = 5
 
 
 class InferredForm:
@@ -33,33 +35,25 @@ class InferredForm:
         known = {folded(item.column): key for key, item in self.old.items.items()}
         for column in columns:
             key = known.pop(folded(column.header), None) or key_for(column.header, self.items)
-            self.columns[key], self.items[key] = column, self._item(key, column)
+            self.columns[key] = column
+            self.items[key] = self._item(key, column)
 
     def _cells(self, key: str) -> list[Cell]:
         return [*self.columns[key].cells, *(answers.get(key) for answers in self.stored)]
 
     def _item(self, key: str, column: Column) -> dict[str, Any]:
-        self.columns[key], old = column, self.old.items.get(key)
+        old = self.old.items.get(key)
         personal = column.use is Use.PERSONAL or bool(old and old.personal)
         words = self.reader.words_for(column.texts)
         own_ends = self.own_ends.get(column.header)
         ranged = own_ends or (self.reader.options.ends and old and old.kind is Kind.LIKERT and not old.labels)
-        read_anew = ranged or (words and old and old.kind not in NUMERIC)
-        if old and not read_anew and any(key in answers for answers in self.stored):
-            try:
-                for cell in column.cells:
-                    self.reader.read(old, cell, words)
-            except Refusal:
-                if (
-                    old.kind in NUMERIC
-                    and numbers_in(column.cells, self.reader) is None
-                    and len(self.stored) > 4
-                ):
-                    return (
-                        old.as_json()
-                    )  # A stray word must not turn a rating into text. Reading it names the cell.
-            else:
-                return old.as_json() | {"personal": personal}
+        reworded = (
+            words
+            and old
+            and (old.kind not in NUMERIC or old.ends != (min(words.values()), max(words.values())))
+        )
+        if old and not (ranged or reworded) and self._still_fits(old, column):
+            return old.as_json() | {"personal": personal}
         found = {"kind": Kind.SHORT_TEXT} if personal else infer_item(self._cells(key), self.reader)
         if own_ends and not personal and "labels" not in found:
             found = rating(own_ends, numbers_in(self._cells(key), self.reader) or ())
@@ -71,6 +65,20 @@ class InferredForm:
             "column": column.header,
             "personal": personal,
         }
+
+    def _still_fits(self, old: Item, column: Column) -> bool:
+        """Whether an item that has answers already can take this column's too."""
+        if not any(old.key in answers for answers in self.stored):
+            return False
+        words = self.reader.words_for(column.texts)
+        try:
+            for cell in column.cells:
+                self.reader.read(old, cell, words)
+        except Refusal:
+            # A stray word must not turn a rating into text. Reading the column then names its cell.
+            is_rating = old.kind in NUMERIC and len(self.stored) >= RESPONSES_THAT_SETTLE_A_KIND
+            return is_rating and numbers_in(column.cells, self.reader) is None
+        return True
 
     def _tell_of_strays(self, column: Column) -> None:
         given = [text for text in column.texts if not is_missing(text)]
@@ -121,9 +129,8 @@ class InferredForm:
             if ends and "labels" not in self.items[key]:
                 self.items[key] |= rating(ends, every)
             elif reverses and not every:
-                self.items[key] = (
-                    rating((1, 5), ()) | self.items[key]
-                )  # No cell is a number: reading says so.
+                # No cell is a number. Any range gets the form as far as reading, which names them.
+                self.items[key] = rating((1, 5), ()) | self.items[key]
 
     def _tell_of_ranges(self) -> None:
         guessed = Counter(
@@ -143,10 +150,26 @@ class InferredForm:
                 "import again with the range of all (--range 1..7) or of some (--range 0..10=Q4,Q5)."
             )
 
+    def _tell_of_agreement(self) -> None:
+        """One file may hold scales of four, five and seven points, whose words overlap."""
+        scale = self.reader.agreement
+        for key, column in self.columns.items():
+            if (
+                key not in self.old.items
+                and "labels" in self.items[key]
+                and not self.reader.words_for(column.texts)
+            ):
+                self.export.notices.append(
+                    f"Words of agreement were counted from 1 to {as_text(max(scale.values()))}. If a question had "
+                    "other points, give its words (--words 'Strongly disagree,Disagree,Agree,Strongly agree')."
+                )
+                return
+
     def version(self) -> FormVersion:
         """The newest one if it will do, or else an unsaved one."""
         scales, data = self._scales(), self.old.model_dump(mode="json")
         self._tell_of_ranges()
+        self._tell_of_agreement()
         for section in data["sections"]:
             section["items"] = [self.items[item["key"]] for item in section["items"]]
         data["sections"][-1]["items"] += [

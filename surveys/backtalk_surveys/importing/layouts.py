@@ -12,6 +12,7 @@ from backtalk.tables import dates, numbers
 from backtalk.tables.cells import checked_text, text_of
 from backtalk.tables.matching import distinct_headers, squash
 from backtalk.tables.sheets import HEADER_SEARCH_ROWS, Cell, Package, Row, Sheet, encoding_notice, open_files
+from backtalk.tables.totals import is_summary, is_total
 from backtalk_surveys.forms.definition import WORDING_CHARACTERS
 from backtalk_surveys.importing.export import Column, Export, Tool
 from backtalk_surveys.importing.options import AnswerOptions
@@ -20,7 +21,6 @@ from backtalk_surveys.importing.uses import KNOWN_HEADERS, assign_uses
 MOST_RESPONSES = 50_000
 
 
-SUMMARY_LABELS = ("total", "totals", "sum", "average", "avg", "mean", "median", "sd", "stdev", "count")
 QUALTRICS_SKIPPED = "-99"
 QUALTRICS_NOT_REAL = ("surveypreview", "surveytest", "spam", "1", "2", "8")
 
@@ -94,57 +94,69 @@ def _tool(header: list[Cell], below: list[list[Cell]]) -> tuple[Tool, int]:
 def _read_sheet(sheet: Sheet) -> Export:
     top = _top(sheet)
     place = _header_place(top)
-    header = top[place][1]
-    tool, more = _tool(header, [cells for _, cells in top[place + 1 :]])
+    tool, more = _tool(top[place][1], [cells for _, cells in top[place + 1 :]])
     heads = [cells for _, cells in top[place : place + more + 1]]
-    rows = list(
-        islice(
-            (row for row in islice(sheet.rows(), place + more + 1, None) if row[1] not in heads),
-            MOST_RESPONSES + 1,
-        )
+    rows = _rows_below(sheet, place, heads)
+    export = Export(
+        sheet.name, tool, sheet.delimiter, [number for number, _ in rows], _columns(tool, heads, rows)
     )
-    if len(rows) > MOST_RESPONSES:
-        raise Refusal(f"Import up to {MOST_RESPONSES:,} responses at a time.", "too_large")
-    for number, cells in rows:
-        if len(cells) > len(header):
-            raise Refusal(
-                f"{sheet.name}, row {number}, column {get_column_letter(len(cells))}: "
-                f"{quoted(text_of(cells[-1]))} stands under no header. Give the column a header, or put text "
-                "that holds the separator in quotation marks."
-            )
-    wording = heads[1] if more and "ImportId" not in text_of(heads[1][0]) else header
-    columns = []
-    for index, name in enumerate(distinct_headers(header)):
-        text = (
-            " ".join(text_of(wording[index]).split())
-            if wording is not header and index < len(wording)
-            else ""
-        )
-        cells = [row[index] if index < len(row) else None for _, row in rows]
-        if tool is Tool.QUALTRICS:
-            cells = [None if text_of(cell) == QUALTRICS_SKIPPED else cell for cell in cells]
-        columns.append(
-            Column(
-                checked_text(name, WORDING_CHARACTERS), checked_text(text or name)[:WORDING_CHARACTERS], cells
-            )
-        )
-    export = Export(sheet.name, tool, sheet.delimiter, [number for number, _ in rows], columns)
-    # Only at the end, and not under a column of words: "Average" is also a point on many scales.
-    tail = len(list(takewhile(_is_summary, (cells for _, cells in reversed(rows)))))
-    if tool is not Tool.OTHER or all(
-        numbers.readings(text_of(cell)) for cell in columns[0].cells[: -tail or None]
-    ):
-        _drop_rows(export, [False] * (len(rows) - tail) + [True] * tail, "Totals and averages")
+    _drop_summaries(export, rows)
     if tool is Tool.QUALTRICS and (status := export.called("status")):
         unreal = [squash(text_of(cell)) in QUALTRICS_NOT_REAL for cell in status.cells]
         _drop_rows(export, unreal, "Rows that Qualtrics marks as previews, tests or spam")
     return export
 
 
-def _is_summary(cells: list[Cell]) -> bool:
-    """People work out totals under a response sheet: a label, then nothing but numbers."""
+def _rows_below(sheet: Sheet, place: int, heads: list[list[Cell]]) -> list[Row]:
+    """The header comes again where two downloads were joined."""
+    below = (row for row in islice(sheet.rows(), place + len(heads), None) if row[1] not in heads)
+    rows = list(islice(below, MOST_RESPONSES + 1))
+    if len(rows) > MOST_RESPONSES:
+        raise Refusal(f"Import up to {MOST_RESPONSES:,} responses at a time.", "too_large")
+    for number, cells in rows:
+        if len(cells) > len(heads[0]):
+            raise Refusal(
+                f"{sheet.name}, row {number}, column {get_column_letter(len(cells))}: "
+                f"{quoted(text_of(cells[-1]))} stands under no header. Give the column a header, or put text "
+                "that holds the separator in quotation marks."
+            )
+    return rows
+
+
+def _columns(tool: Tool, heads: list[list[Cell]], rows: list[Row]) -> list[Column]:
+    wording = heads[1] if len(heads) > 1 and "ImportId" not in text_of(heads[1][0]) else []
+    columns = []
+    for index, header in enumerate(distinct_headers(heads[0])):
+        text = " ".join(text_of(wording[index]).split()) if index < len(wording) else ""
+        text = checked_text(text or header)[:WORDING_CHARACTERS]
+        cells = [row[index] if index < len(row) else None for _, row in rows]
+        if tool is Tool.QUALTRICS:
+            cells = [None if text_of(cell) == QUALTRICS_SKIPPED else cell for cell in cells]
+        columns.append(Column(checked_text(header, WORDING_CHARACTERS), text, cells))
+    return columns
+
+
+def _summary_label(cells: list[Cell]) -> str:
+    """The label of a row that has nothing but numbers after it, if it is a word such as Total."""
     label, *rest = list(filter(None, map(text_of, cells))) or [""]
-    return squash(label) in SUMMARY_LABELS and bool(rest) and all(map(numbers.readings, rest))
+    return label if is_summary(label) and rest and all(map(numbers.readings, rest)) else ""
+
+
+def _drop_summaries(export: Export, rows: list[Row]) -> None:
+    """People work out totals and averages under a response sheet."""
+    labels = list(takewhile(bool, (_summary_label(cells) for _, cells in reversed(rows))))
+    if not labels:
+        return
+    kept = len(rows) - len(labels)
+    above = filter(None, map(text_of, export.columns[0].cells[:kept]))
+    # Under a column of words, "Average" may be a point on a scale.
+    if export.tool is Tool.OTHER and not any(map(is_total, labels)) and not all(map(numbers.readings, above)):
+        export.notices.append(
+            f"Row {rows[-1][0]} starts with {quoted(labels[0])}, and is read as a response. If it is none, "
+            "take it out of the file."
+        )
+    else:
+        _drop_rows(export, [False] * kept + [True] * len(labels), "Totals and averages")
 
 
 def _drop_rows(export: Export, unwanted: list[bool], what: str) -> None:
