@@ -19,6 +19,7 @@ def counts(text, name="Deck"):
     [
         "Heist,2\nAmbush,1",
         "Card\tCopies\r\n\r\nHeist\t2\r\nAmbush\t1\r\nTotal\t3\r\n",
+        "My deck\n\nCard,Value,Count\nHeist,5,2\nAmbush,7,1\nSumme,,3",
         "QTY;Name\n2;Heist\n1;Ambush",
         "2\tHeist\n1\tAmbush",
         "Heist\nAmbush\nheist",
@@ -35,9 +36,11 @@ def test_a_deck_is_read_however_it_was_pasted(text):
 def test_dice_and_other_columns():
     assert counts("", "D4") == [("1", 1), ("2", 1), ("3", 1), ("4", 1)]
     assert counts("1\t4\n6\t2") == [("1", 4), ("6", 2)]
+    assert counts("0, 1") == [("0", 1), ("1", 1)]
+    assert counts("Product,2\nSum,2") == [("Product", 2), ("Sum", 2)]
     assert counts("Heads, Tails") == [("Heads", 1), ("Tails", 1)]
-    faces = read_faces('card\tcount\ttype\nFire, the "great"\t2\tspell', "Deck")
-    assert faces == [{"value": 'Fire, the "great"', "count": 2, "fields": {"type": "spell"}}]
+    faces = read_faces('card\tcount\tvalue\nFire, the "great"\t2\tspell', "Deck")
+    assert faces == [{"value": 'Fire, the "great"', "count": 2, "fields": {"value": "spell"}}]
     assert read_faces(write_faces(faces), "Deck") == faces
 
 
@@ -48,6 +51,9 @@ def test_dice_and_other_columns():
         ("Card,Cost\nHeist,2\nAmbush,1", "head the column that says how many"),
         ("Karte;Anzahl\nHeist;2\nAmbush;1", "head the column that says how many"),
         ("Heist,2\n,1", "row 2: the card or face has no name"),
+        ("Heist,2\nAmbush,1\nTotal,4", "row 3: it gives a total of 4, but the rows above add up to 3"),
+        ("My deck\nHeist,2\nAmbush,1", "if “My deck” is a title"),
+        ("Card,Count", "has no cards or faces"),
         ("", "has no cards or faces"),
     ],
 )
@@ -67,7 +73,8 @@ def test_last_weeks_set_up_is_cloned_into_another_study_with_one_save(owner):
     last_week = describe(owner.study)
     other, client = studies.create_study(owner.user, "Next"), pages_for(owner)
     address = f"{url('night-describe', other)}?like={last_week.setup.pk}"
-    assert client.post(address, as_posted(client.get(address))).status_code == 302
+    saved = client.post(address, as_posted(client.get(address)), follow=True)
+    assert "Missions has 6 cards. d6 has 6 faces." in saved.text
     clone = setups.study_setups(other).get()
     assert (str(clone), clone.description) == ("Mole Hunt · v1", last_week.setup.description)
     sources = [

@@ -108,7 +108,8 @@ def test_a_published_item_keeps_its_key_until_its_range_changes(owner, form):
 
 def test_a_form_goes_out_and_comes_back_as_json(owner, form):
     pages = pages_for(owner)
-    for content in (pages.get(url("form-file", form.pk)).content, b"not json", b'{"title": 1, "what": 2}'):
+    spoiled = b"not json", b'{"title": 1, "what": 2}', rb'{"title": "a\u0000"}'
+    for content in (pages.get(url("form-file", form.pk)).content, *spoiled):
         pages.post(url("forms"), {"file": SimpleUploadedFile("form.json", content)})
     assert [(one.key, one.working.as_json()) for one in Form.objects.all()[1:]] == [
         ("debrief-2", DEBRIEF.as_json())

@@ -1,4 +1,4 @@
-"""The cards of a deck or the faces of a die, as pasted from a spreadsheet."""
+"""What people type or paste into a set-up: lists of names, and the cards of a deck or the faces of a die."""
 
 import csv
 import io
@@ -11,33 +11,36 @@ from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk.tables.cells import checked_text
 from backtalk.tables.sheets import File, TextSheet
+from backtalk.tables.totals import is_total
 
 Face = dict[str, Any]
 
-VALUE_HEADERS = ("value", "card", "face", "name", "card name", "title", "cards", "faces")
+Row = tuple[int, list[str]]
+VALUE_HEADERS = ("name", "card name", "card", "face", "title", "cards", "faces", "value")
+"""The likeliest first. Beside any of the others, "value" is what a card is worth."""
 COUNT_HEADERS = ("count", "copies", "quantity", "qty", "amount", "how many")
 _COUNT = re.compile(r"[x×]?\s*(\d{1,9})(?:[.,]0)?\s*[x×]?", re.IGNORECASE)
 _COUNT_IN_NAME = re.compile(r"(?P<a>\d{1,9}) ?[x×] (?P<first>.+)|(?P<last>.+) [x×] ?(?P<b>\d{1,9})")
 
 
+def split_names(text: str) -> list[str]:
+    """One to a line, or else separated on one line."""
+    parts = re.split(r"[\r\n\t]" if "\n" in text.strip() else r"[,;\t]", text)
+    return [name for part in parts if (name := " ".join(part.split()).strip(",;"))]
+
+
 def read_faces(text: str, name: str) -> list[Face]:
     """A row is a value and how many there are of it. With nothing pasted, a name like d6 says it all."""
-    sheet = TextSheet(File(quoted(name), text.encode), "utf-8", lambda cells: len(cells))
-    if "\t" in text:
-        sheet.delimiter = "\t"
-    rows = [(number, [" ".join(str(cell).split()) for cell in cells]) for number, cells in sheet.rows()]
-    if not rows and (die := re.fullmatch(r"[dw](\d{1,3})", name.casefold())):
-        rows = [(face, [str(face)]) for face in range(1, int(die[1]) + 1)]
-    elif len(rows) == 1 and (len(rows[0][1]) > 2 or not any(map(_COUNT.fullmatch, rows[0][1]))):
-        rows = [(1, [cell]) for cell in rows[0][1] if cell]
-    headers = rows.pop(0)[1] if _has_header([cells for _, cells in rows]) else []
-    if rows and folded(rows[-1][1][0]) in ("total", "sum"):
-        rows.pop()
+    headers, rows = _table(_rows(text, name) or _die(name))
     value_at, count_at = _columns(headers, [cells for _, cells in rows], name)
     faces: dict[str, Face] = {}
     for number, cells in rows:
         row = dict(enumerate(cells))
         try:
+            if number == rows[-1][0] and _is_total(
+                cells, count_at, [face["count"] for face in faces.values()]
+            ):
+                break
             value, count = _face(row.pop(value_at, ""), row.pop(count_at, ""))
         except Refusal as refusal:
             raise Refusal(f"{quoted(name)}, row {number}: {refusal}") from None
@@ -59,8 +62,46 @@ def write_faces(faces: list[Face]) -> str:
     extra = sorted({name for face in faces for name in face["fields"]})
     text = io.StringIO()
     rows = [[face["value"], face["count"], *(face["fields"].get(name) for name in extra)] for face in faces]
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([["value", "count", *extra], *rows])
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([["name", "count", *extra], *rows])
     return text.getvalue()
+
+
+def _rows(text: str, name: str) -> list[Row]:
+    sheet = TextSheet(File(quoted(name), text.encode), "utf-8", len)
+    if "\t" in text:
+        sheet.delimiter = "\t"
+    return [(number, [" ".join(str(cell).split()) for cell in cells]) for number, cells in sheet.rows()]
+
+
+def _die(name: str) -> list[Row]:
+    die = re.fullmatch(r"[dw](\d{1,3})", name.casefold())
+    return [(face, [str(face)]) for face in range(1, int(die[1]) + 1)] if die else []
+
+
+def _table(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The headers, if there are any, and the rows of cards. Titles may stand above known headers."""
+    for at, (_, cells) in enumerate(rows):
+        names = set(map(folded, cells))
+        if names.intersection(VALUE_HEADERS) and names.intersection(COUNT_HEADERS):
+            return cells, rows[at + 1 :]
+        if len(cells) > 1:
+            break
+    if len(rows) == 1:
+        cells = rows[0][1]
+        # One line lists them all, unless it is one card and its count.
+        if len(cells) != 2 or sum(bool(_COUNT.fullmatch(cell)) for cell in cells) != 1:
+            return [], [(1, [cell]) for cell in cells if cell]
+    return (rows[0][1], rows[1:]) if _has_header([cells for _, cells in rows]) else ([], rows)
+
+
+def _is_total(cells: list[str], count_at: int, above: list[int]) -> bool:
+    """A card may be called Sum, so the numbers decide."""
+    count = _COUNT.fullmatch(dict(enumerate(cells)).get(count_at, ""))
+    if not (count and above and any(map(is_total, cells)) and int(count[1]) > max(above)):
+        return False
+    if int(count[1]) != sum(above):
+        raise Refusal(f"it gives a total of {count[1]}, but the rows above add up to {sum(above)}.")
+    return True
 
 
 def _number_columns(rows: list[list[str]]) -> list[int]:
@@ -80,6 +121,10 @@ def _columns(headers: list[str], rows: list[list[str]], name: str) -> tuple[int,
     """Where the value and the count stand; -1 for no count."""
     numbers = _number_columns(rows)
     if not headers:
+        if len(rows) > 2 and len(rows[0]) == 1 and len(rows[-2]) > 1 and len(rows[-1]) > 1:
+            raise Refusal(
+                f"{quoted(name)}: if {quoted(rows[0][0])} is a title, take it out; else give its count."
+            )
         count_first = numbers[:1] == [0] and 1 not in numbers and all(len(cells) > 1 for cells in rows)
         return (1, 0) if count_first else (0, 1)
     names = [folded(header) for header in headers]

@@ -17,7 +17,7 @@ WORDING_CHARACTERS = 4_000
 LARGEST = 1e15
 
 Key = Annotated[str, Field(pattern=r"^[a-z0-9_]{1,60}$")]
-Wording = Annotated[str, Field(max_length=WORDING_CHARACTERS, pattern=r"^[^\x00]*$")]
+Wording = Annotated[str, Field(max_length=WORDING_CHARACTERS)]
 Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 Value = float | str | list[str]
 Answers = dict[str, Value]
@@ -247,6 +247,9 @@ def _check_scale(scale: Scale, items: dict[str, Item]) -> None:
 
 def read_definition(data: object) -> Definition:
     try:
-        return Definition.model_validate(data)
+        definition = Definition.model_validate(data)
     except ValidationError as error:
         raise Refusal(f"{causes(error)}.") from None
+    if r"\u0000" in definition.model_dump_json():  # PostgreSQL cannot store it.
+        raise Refusal("The form holds a null character, which is not text.")
+    return definition

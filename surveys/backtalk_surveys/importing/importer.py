@@ -17,6 +17,7 @@ from backtalk.studies import mark_changed
 from backtalk.tables.cells import checked_text, text_of
 from backtalk.tables.dataset import Problems
 from backtalk.tables.flags import FLAGS
+from backtalk.tables.importing import CHANGED_MEANWHILE
 from backtalk.tombstones import Tombstones
 from backtalk_surveys.erasure import erased_digests, response_digest
 from backtalk_surveys.forms.answers import as_text
@@ -35,7 +36,6 @@ from backtalk_surveys.questionnaires import discard_newly_personal
 
 AT_ONCE = 500
 SAMPLES = 3
-CHANGED_MEANWHILE = "Nothing was imported: someone changed the study meanwhile. Try again."
 REWRITTEN = (
     "version",
     "answers",

@@ -8,7 +8,7 @@ from backtalk import games
 from backtalk.limits import NAME_CHARACTERS
 from backtalk.models import RuleVersion, Study
 from backtalk.night import hosting
-from backtalk.night.pages.setups import split_names
+from backtalk.night.pasting import split_names
 from backtalk.night.setups import study_setups
 from backtalk.refusal import Refusal
 

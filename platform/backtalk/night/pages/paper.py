@@ -16,7 +16,7 @@ from backtalk.limits import NAME_CHARACTERS
 from backtalk.models import Membership
 from backtalk.night import hosting, limits, paper, setups
 from backtalk.night.pages.game_form import GameForm
-from backtalk.night.pages.setups import split_names
+from backtalk.night.pasting import split_names
 from backtalk.pages.base import posted, refusals_shown, show, study_page
 from backtalk.records import SeatRecord, Source, folded
 from backtalk.refusal import Refusal

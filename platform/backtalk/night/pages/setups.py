@@ -1,6 +1,5 @@
 """Describing a game, and its paper log sheet."""
 
-import re
 from typing import Any
 
 from django import forms
@@ -18,11 +17,12 @@ from backtalk.models import DrawSource, Game, Membership, RuleVersion
 from backtalk.night import limits, setups
 from backtalk.night.description import Description, Scoring, read_description
 from backtalk.night.models import Setup
-from backtalk.night.pasting import read_faces, write_faces
+from backtalk.night.pasting import read_faces, split_names, write_faces
 from backtalk.pages.base import posted, refusals_shown, show, study_page
 from backtalk.records import folded
 
 NOBODY = "nobody"
+SETUPS_OFFERED = 30
 SHEET_ROWS = 20
 RESULT_ROWS = ("Seat", "Player", "Role", "Score", "Won")
 
@@ -41,12 +41,6 @@ def _lines(label: str, help_text: str, rows: int = 4) -> forms.CharField:
         max_length=limits.PASTED_CHARACTERS,
         widget=forms.Textarea({"rows": rows}),
     )
-
-
-def split_names(text: str) -> list[str]:
-    """One to a line, or else separated on one line."""
-    parts = re.split(r"[\r\n\t]" if "\n" in text.strip() else r"[,;\t]", text)
-    return [name for part in parts if (name := " ".join(part.split()).strip(",;"))]
 
 
 class SetupForm(forms.Form):
@@ -132,64 +126,94 @@ def _new_version(member: Membership, game: str, name: str) -> RuleVersion:
     )
 
 
-@study_page(Right.DESIGN)
-def describe(request: HttpRequest, member: Membership, pk: int | None = None) -> HttpResponse:
-    """With no `pk`, it also makes the game and its rule version. `?like=` starts from another set-up."""
-    version = get_object_or_404(games.study_versions(member.study), pk=pk) if pk else None
-    model = setups.nearest_setup(version) if version else None
-    if (like := request.GET.get("like", "")).isdecimal():
-        model = get_object_or_404(_copyable(member), pk=like[:18])
-    described = model.described if model else Description()
-    before = [source for one in (model and model.version, version) if one for source in one.sources.all()]
-    if like or (model and model.version == version):
-        before = [source for source in before if model and source.version_id == model.version_id]
-    before = list({folded(source.name): source for source in before}.values())
+def _starting_point(
+    member: Membership, version: RuleVersion | None, like: str
+) -> tuple[Setup | None, list[DrawSource]]:
+    """The set-up that the form starts from, with its decks and dice."""
+    if like.isdecimal():
+        chosen = get_object_or_404(_copyable(member), pk=like[:18])
+        return chosen, list(chosen.version.sources.all())
+    if version is None:
+        return None, []
+    nearest = setups.nearest_setup(version)
+    found = [*(nearest.version.sources.all() if nearest else ()), *version.sources.all()]
+    return nearest, list({folded(source.name): source for source in found}.values())
 
+
+def _setup_form(
+    request: HttpRequest, member: Membership, model: Setup | None, described: Description
+) -> SetupForm:
+    game = model.version.game.name if model else ""
     initial = {
+        "game": game,
+        "version": f"v{games.study_versions(member.study).filter(game__name=game).count() + 1}",
         "events": "\n".join(described.events),
         "moments": "\n".join(described.moments),
         "scoring": described.scoring,
-        "version": "v1",
     }
-    if model:
-        initial["game"] = model.version.game.name
-        played = games.study_versions(member.study).filter(game__name=initial["game"])
-        initial["version"] = f"v{played.count() + 1}"
-    form = SetupForm(posted(request), initial=initial)
-    if version:
-        del form.fields["game"], form.fields["version"]
+    return SetupForm(posted(request), initial=initial)
+
+
+def _formsets(request: HttpRequest, described: Description, sources: list[DrawSource]) -> dict[str, Any]:
     known = [
         {"name": fact.name, "known_by": "" if fact.known_by is None else ", ".join(fact.known_by) or NOBODY}
         for fact in described.facts
     ]
-    pasted = [{"name": one.name, "replace": one.replace, "faces": write_faces(one.faces)} for one in before]
-    roles = _formset(request, RoleForm, "roles", [role.model_dump() for role in described.roles], 2)
-    facts = _formset(request, FactForm, "facts", known, 1)
-    sources = _formset(request, SourceForm, "sources", pasted, 1)
+    pasted = [{"name": one.name, "replace": one.replace, "faces": write_faces(one.faces)} for one in sources]
+    return {
+        "roles": _formset(request, RoleForm, "roles", [role.model_dump() for role in described.roles], 2),
+        "facts": _formset(request, FactForm, "facts", known, 1),
+        "sources": _formset(request, SourceForm, "sources", pasted, 1),
+    }
 
-    if all([form.is_valid(), roles.is_valid(), facts.is_valid(), sources.is_valid()]):
+
+def _description(given: dict[str, Any], formsets: dict[str, Any]) -> Description:
+    return read_description(
+        {
+            "roles": _filled(formsets["roles"]),
+            "facts": [row | {"known_by": _known_by(row["known_by"])} for row in _filled(formsets["facts"])],
+            "events": split_names(given["events"]),
+            "moments": split_names(given["moments"]),
+            "scoring": given["scoring"] or None,
+        }
+    )
+
+
+def _size_in_words(source: DrawSource) -> str:
+    """So that a paste which was misread is seen."""
+    total = sum(face["count"] for face in source.faces)
+    return f"{source.name} has {total:,} {'face' if source.replace else 'card'}{'s' * (total != 1)}."
+
+
+@study_page(Right.DESIGN)
+def describe(request: HttpRequest, member: Membership, pk: int | None = None) -> HttpResponse:
+    """With no `pk`, it also makes the game and its rule version. `?like=` starts from another set-up."""
+    version = get_object_or_404(games.study_versions(member.study), pk=pk) if pk else None
+    model, before = _starting_point(member, version, request.GET.get("like", ""))
+    described = model.described if model else Description()
+    form, formsets = _setup_form(request, member, model, described), _formsets(request, described, before)
+    if version:
+        del form.fields["game"], form.fields["version"]
+    if form.is_valid() and forms.all_valid(list(formsets.values())):
         given = form.cleaned_data
         with refusals_shown(form), transaction.atomic():
-            description = read_description(
-                {
-                    "roles": _filled(roles),
-                    "facts": [row | {"known_by": _known_by(row["known_by"])} for row in _filled(facts)],
-                    "events": split_names(given["events"]),
-                    "moments": split_names(given["moments"]),
-                    "scoring": given["scoring"] or None,
-                }
+            description, sources = (
+                _description(given, formsets),
+                _sources(_filled(formsets["sources"]), before),
             )
             saved = version or _new_version(member, given["game"], given["version"])
             setups.save_setup(saved, description)
-            setups.replace_sources(saved, _sources(_filled(sources), before))
-            messages.success(request, f"Saved the set-up of {saved}.")
+            setups.replace_sources(saved, sources)
+            messages.success(
+                request, " ".join([f"Saved the set-up of {saved}.", *map(_size_in_words, sources)])
+            )
             if may(member, Right.RESEARCH) and not saved.game.engine and not member.study.tables.exists():
                 return redirect(f"{reverse('night-open', args=[member.study.slug])}?version={saved.pk}")
             return redirect("night", member.study.slug)
-    others = _copyable(member).exclude(version=version)[:30]
+    others = _copyable(member).exclude(version=version)[:SETUPS_OFFERED]
     copied = model if model and model.version != version else None
-    context = {"form": form, "roles": roles, "facts": facts, "sources": sources, "others": others}
-    return show(request, member, "night/setup.html", version=version, copied=copied, **context)
+    context = {"form": form, "version": version, "copied": copied, "others": others}
+    return show(request, member, "night/setup.html", **context, **formsets)
 
 
 @study_page()
