@@ -46,8 +46,9 @@ def timed(what: str) -> Iterator[None]:
     print(f"{what}: {time.process_time() - start:.3f} s of CPU")
 
 
-def measure(count: int) -> None:
+def measure(count: int, copies: int) -> None:
     from django.core.management import call_command
+    from django.db import transaction
     from django.test import Client
 
     from backtalk.jobs.runner import run_job
@@ -56,6 +57,9 @@ def measure(count: int) -> None:
     from backtalk.tables.dataset import Dataset
     from backtalk.tables.importing import import_dataset
     from backtalk_analytics.sharing.data_sets import freezing
+    from backtalk_analytics.sharing.data_sets.amending import finish_withdrawals
+    from backtalk_analytics.sharing.data_sets.editing import save_data_set
+    from backtalk_analytics.sharing.data_sets.jobs import queue_work
     from backtalk_analytics.sharing.models import DataSet, SharedReport
     from backtalk_analytics.sharing.reports import building, editing
 
@@ -74,26 +78,34 @@ def measure(count: int) -> None:
     with timed("100 visits"):
         for _ in range(100):
             visitor.get(report.link_path)
-    data_set = freezing.save_data_set(
-        DataSet(study=study, name="Paper", analyses={kind: {} for kind in kinds})
-    )
-    with timed("Freezing a data set"):
-        run_job(freezing.freeze(data_set).pk)
-    with timed("A withdrawal, in the study and the data set"):
+    data_sets = [
+        save_data_set(DataSet(study=study, name=f"Paper {n}", analyses={kind: {} for kind in kinds}))
+        for n in range(copies)
+    ]
+    for data_set in data_sets:
+        with timed("Freezing a data set"):
+            run_job(freezing.freeze(data_set).pk)
+    # The timing ends before the commit, after which SQLite's file is rewritten.
+    with transaction.atomic(), timed(f"A withdrawal's transaction, with {copies} data sets"):
         withdraw(study.participants.get(pseudonym="person-0-0"))
-    with timed("Working the data set out again"):
-        run_job(freezing.queue_work(data_set).pk)
+    data_set.refresh_from_db()
+    with transaction.atomic(), timed("Erasing the person from one of them"):
+        finish_withdrawals(data_set)
+    with timed("Working that data set out again"):
+        run_job(queue_work(data_set).pk)
     assert data_set.amendments.get().moved
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sessions", type=int, default=1_000)
+    parser.add_argument("--data-sets", type=int, default=3)
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(BACKTALK_HOME=home, DJANGO_SETTINGS_MODULE="backtalk.site.settings")
         django.setup()
-        measure(parser.parse_args().sessions)
+        measure(given.sessions, given.data_sets)
 
 
 if __name__ == "__main__":

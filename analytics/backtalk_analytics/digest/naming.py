@@ -3,9 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
+
+from django.db.models import QuerySet
 
 from backtalk.erasure import mentions_of
 from backtalk.models import Study
+from backtalk.records import WITHDRAWN
 
 SOMEONE = "[a player]"
 
@@ -24,3 +28,12 @@ def name_remover(study: Study, texts: Iterable[str]) -> Callable[[str], str]:
     # A pattern of every name in a large study would be slow, so only those that can occur go into it.
     used = _words(" ".join(texts))
     return partial(mentions_of(name for name in names if _words(name) <= used).sub, SOMEONE)
+
+
+def strike_withdrawn(mentions: re.Pattern[str], rows: QuerySet[Any], *fields: str) -> None:
+    """In these fields of each row. A text is cut if the mark makes it too long."""
+    for pk, *texts in list(rows.values_list("pk", *fields)):
+        for field, text in zip(fields, texts, strict=True):
+            if mentions.search(text):
+                longest = rows.model._meta.get_field(field).max_length
+                rows.filter(pk=pk).update(**{field: mentions.sub(WITHDRAWN, text)[:longest]})

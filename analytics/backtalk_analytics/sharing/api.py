@@ -17,9 +17,15 @@ from backtalk.api.jobs import JobSerializer, accepted
 from backtalk.api.scoped import StudyViewSet, changed, member_of
 from backtalk.links import public_url
 from backtalk_analytics.sharing.data_sets import archive, freezing
+from backtalk_analytics.sharing.data_sets.editing import (
+    DESCRIPTION,
+    delete_data_set,
+    freezable_analyses,
+    save_data_set,
+)
 from backtalk_analytics.sharing.models import Amendment, DataSet, SharedReport
 from backtalk_analytics.sharing.reports import building, documents, editing
-from backtalk_analytics.sharing.reports.ticking import TICK_LISTS
+from backtalk_analytics.sharing.reports.ticking import latest_choices
 
 
 class Editable(
@@ -66,11 +72,15 @@ class SharedReports(Editable):
     def rows(self) -> QuerySet[SharedReport]:
         return SharedReport.objects.filter(study=self.study).defer("page")
 
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(responses={200: OpenApiTypes.OBJECT, 202: JobSerializer})
     @action(detail=False)
     def choices(self, request: Request, **kwargs: Any) -> Response:
-        """The problems, quotes and typed labels that a report can show, each by its id."""
-        return Response({name: ticks.choices(self.study) for name, ticks in TICK_LISTS.items()})
+        """The problems, quotes and typed labels that a report can show, each by its id.
+
+        While they are being listed, 202 and the job instead.
+        """
+        choices, job = latest_choices(self.study)
+        return accepted(job) if job else Response(choices)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -123,7 +133,7 @@ class DataSetSerializer(serializers.ModelSerializer[DataSet]):
             "versions",
             "account",
         ]
-        fields = ["id", *freezing.DESCRIPTION, *read_only_fields, "amendments"]
+        fields = ["id", *DESCRIPTION, *read_only_fields, "amendments"]
 
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:
         for name in ("filters", "analyses"):
@@ -132,11 +142,11 @@ class DataSetSerializer(serializers.ModelSerializer[DataSet]):
 
     def create(self, values: dict[str, Any]) -> DataSet:
         study = member_of(self).study
-        every: dict[str, Any] = {"analyses": {one.kind: {} for one in freezing.freezable_analyses(study)}}
-        return freezing.save_data_set(DataSet(study=study, **every | values))
+        every: dict[str, Any] = {"analyses": {one.kind: {} for one in freezable_analyses(study)}}
+        return save_data_set(DataSet(study=study, **every | values))
 
     def update(self, data_set: DataSet, values: dict[str, Any]) -> DataSet:
-        return freezing.save_data_set(changed(data_set, values))
+        return save_data_set(changed(data_set, values))
 
 
 class DataSets(Editable):
@@ -153,7 +163,7 @@ class DataSets(Editable):
         )
 
     def perform_destroy(self, data_set: DataSet) -> None:
-        freezing.delete_data_set(data_set)
+        delete_data_set(data_set)
 
     @extend_schema(request=None, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])

@@ -13,7 +13,8 @@ class SharingConfig(AppConfig):
         from backtalk.tables.extensions import extend_tables
         from backtalk_analytics.sharing import example, tables
 
-        import_module("backtalk_analytics.sharing.data_sets.amending")
+        for module in ("data_sets.freezing", "reports.following"):
+            import_module(f"{self.name}.{module}")
         registry.tabs.append(registry.Tab("Share", "share", 39, "Design", right=Right.DESIGN))
         registry.example_fillers.append(example.add_report)
         extend_tables(tables.EXTENSION)

@@ -37,6 +37,9 @@ class SharedReport(models.Model):
 
 
 class DataSet(models.Model):
+    HEAVY = ("archive", "dashboards", "account", "fingerprints", "excluded")
+    """The fields that grow with its sessions."""
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="data_sets")
     name = models.CharField(max_length=NAME_CHARACTERS)
     note = models.TextField(blank=True, max_length=NOTE_CHARACTERS)

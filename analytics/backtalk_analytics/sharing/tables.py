@@ -14,7 +14,7 @@ from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk.tables.extensions import Extension, Incoming, Plan
 from backtalk.tables.schema import Column, Table, Type
-from backtalk_analytics.sharing.data_sets.freezing import HEAVY, save_data_set
+from backtalk_analytics.sharing.data_sets.editing import save_data_set
 from backtalk_analytics.sharing.models import DataSet, SharedReport
 from backtalk_analytics.sharing.reports.editing import save_report
 
@@ -70,7 +70,7 @@ def _names(study: Study) -> dict[tuple[str, str], list[str]]:
 
 def _rows(study: Study) -> Iterator[tuple[str, dict[str, Any], dict[str, str]]]:
     reports = SharedReport.objects.filter(study=study).defer("page").order_by("pk")
-    data_sets = DataSet.objects.filter(study=study).defer(*set(HEAVY) - {"excluded"}).order_by("pk")
+    data_sets = DataSet.objects.filter(study=study).defer(*set(DataSet.HEAVY) - {"excluded"}).order_by("pk")
     names = _names(study) if reports or data_sets else {}
 
     def by_name(value: Any) -> Any:
@@ -122,10 +122,8 @@ def _plan(incoming: Incoming) -> Plan:
             )
         for row in data_sets:
             data_set = DataSet(study=study, name=row["data_set"], note=row.get("note", ""))
-            data_set.filters, data_set.analyses = (
-                _swapped(row.get("filters", {}), id_of),
-                row.get("analyses", {}),
-            )
+            data_set.filters = _swapped(row.get("filters", {}), id_of)
+            data_set.analyses = row.get("analyses", {})
             data_set.excluded = {
                 line.values["excluded_session"]: line.values["reason"]
                 for line in incoming.lines[EXCLUSIONS.name]

@@ -8,6 +8,7 @@ from backtalk.jobs.runner import run_due_jobs
 from backtalk.models import Job
 from backtalk.records import SeatRecord
 from backtalk_analytics.sharing.data_sets import archive, freezing
+from backtalk_analytics.sharing.data_sets.editing import save_data_set
 from backtalk_analytics.sharing.models import DataSet, SharedReport
 from backtalk_analytics.sharing.reports import editing
 from backtalk_surveys.interviews import add_note, tag_answer
@@ -35,7 +36,9 @@ FORM = definition(
 
 def run_own_jobs():
     """Only those of sharing, which saves working out every dashboard after every change."""
-    Job.objects.exclude(kind__in=("shared_report", "data_set")).filter(state="queued").delete()
+    Job.objects.exclude(kind__in=("shared_report", "report_choices", "data_set")).filter(
+        state="queued"
+    ).delete()
     run_due_jobs()
     assert not Job.objects.filter(state="failed").values_list("error")
 
@@ -135,7 +138,7 @@ def shared(study, title="Spies so far", introduction="", **contents):
 
 def frozen(study, name="Paper", kinds=("detection", "survey", "balance"), **description):
     data_set = DataSet(study=study, name=name, analyses={kind: {} for kind in kinds}, **description)
-    freezing.freeze(freezing.save_data_set(data_set))
+    freezing.freeze(save_data_set(data_set))
     run_own_jobs()
     return DataSet.objects.get(pk=data_set.pk)
 

@@ -7,16 +7,19 @@ import pytest
 from django.apps import apps
 
 from backtalk import housekeeping, log, people, sessions, studies
+from backtalk.jobs import queue
 from backtalk.jobs.runner import run_job
 from backtalk.joining.merging import merge
 from backtalk.joining.withdrawal import withdraw
-from backtalk.models import Session, Study
+from backtalk.models import Participant, Session, Study
 from backtalk.records import SeatRecord
 from backtalk.refusal import Refusal
 from backtalk_analytics.analyses import ANALYSES
 from backtalk_analytics.reports import compute_figures
 from backtalk_analytics.sharing.data_sets import archive, freezing
+from backtalk_analytics.sharing.data_sets.editing import delete_data_set, save_data_set
 from backtalk_analytics.sharing.data_sets.exclusions import read_exclusions
+from backtalk_analytics.sharing.data_sets.jobs import jobs_of
 from backtalk_analytics.sharing.models import DataSet, SharedReport
 from backtalk_analytics.sharing.reports.editing import give_link, save_report
 from backtalk_surveys.erasure import erase
@@ -138,9 +141,13 @@ def test_nothing_but_a_withdrawal_from_it_changes_it(marked, command, tmp_path):
 
 
 def test_a_withdrawal_leaves_no_copy_and_says_what_moved(marked, owner):
-    data_set = frozen(marked, excluded={"zqsession3": "Zqbobah was ill"}, note="Thanks to Zqbobah")
+    data_set = frozen(marked, "No Zqbobah", excluded={"zqsession3": "Zqbobah was ill"}, note="To Zqbobah")
     assert figures(data_set)["detection"]["uninformed"]["n"] == 8
     withdraw(person(marked, BOB))
+    with pytest.raises(Refusal, match="being worked out again"):
+        archive.download(data_set)
+    assert marked.data_sets.filter(dashboards=[], archive=b"").count() == 1
+    run_own_jobs()
 
     for model in apps.get_models():
         for row in model._base_manager.values():
@@ -148,9 +155,6 @@ def test_a_withdrawal_leaves_no_copy_and_says_what_moved(marked, owner):
             assert not [
                 word for word in ("zqbob-", "zqbobah", "zqwhy", "zqremark") if word in repr(row).lower()
             ], model
-    with pytest.raises(Refusal, match="being worked out again"):
-        archive.download(data_set)
-    run_own_jobs()
 
     data_set.refresh_from_db()
     found, files = figures(data_set), files_of(data_set)
@@ -170,6 +174,20 @@ def test_a_withdrawal_leaves_no_copy_and_says_what_moved(marked, owner):
             "They sat in 2 of its sessions. 6 entries of the log and 2 questionnaire responses went" in text
         )
         assert (data_set.frozen_checksum in text, moved[0] in text) == (True, True)
+
+
+def test_each_copy_is_erased_outside_the_withdrawal_even_if_its_job_is_cancelled(marked):
+    first, second = (frozen(marked, name, kinds=()) for name in "AB")
+    consent(person(marked, BOB), analysis=False, quotation=False)
+    withdraw(person(marked, BOB))
+    left = Participant.objects.filter(pseudonym=f"{BOB}-pseudonym")
+    assert left.count() == 2
+    run_job(jobs_of(first).get().pk)
+    assert [one.study for one in left.all()] == [second.copy]
+    queue.cancel(jobs_of(second).get())
+    housekeeping.sweep()
+    assert not left.exists()
+    assert amendments(first) == amendments(second) == [("refusal", 3, 9, 3), ("withdrawal", 3, 0, 0)]
 
 
 def test_a_withdrawal_finds_a_person_who_was_merged_or_named_only_later(study):
@@ -192,7 +210,7 @@ def test_a_withdrawal_finds_a_person_who_was_merged_or_named_only_later(study):
 
 
 def test_a_withdrawal_during_the_freezing_starts_it_again(marked, monkeypatch):
-    data_set = freezing.save_data_set(DataSet(study=marked, name="Paper"))
+    data_set = save_data_set(DataSet(study=marked, name="Paper"))
 
     def withdraw_meanwhile(*arguments):
         monkeypatch.undo()
@@ -211,7 +229,7 @@ def test_a_withdrawal_during_the_freezing_starts_it_again(marked, monkeypatch):
 
 def test_its_copy_goes_with_it_and_with_its_study(marked):
     first, _ = frozen(marked, "A", kinds=()), frozen(marked, "B", kinds=())
-    freezing.delete_data_set(first)
+    delete_data_set(first)
     housekeeping.sweep()
     assert (Study.with_hidden.count(), Session.with_hidden.count()) == (2, 4 + 3)
     studies.delete_study(marked)

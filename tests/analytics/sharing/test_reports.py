@@ -3,9 +3,11 @@ import re
 from dataclasses import asdict, replace
 
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
-from backtalk import studies
+from backtalk import games, people, sessions, studies
 from backtalk.jobs import queue
 from backtalk.jobs.progress import silent
 from backtalk.jobs.runner import run_job
@@ -22,12 +24,13 @@ from backtalk_analytics.reports import compute_figures, present
 from backtalk_analytics.sharing.reports import building, editing
 from backtalk_analytics.sharing.reports.dashboards import SHAREABLE, SPLITS, Shareable, nameless_dashboard
 from backtalk_analytics.sharing.reports.nameless import nameless_record
-from backtalk_analytics.sharing.reports.vocabulary import Vocabulary, label_id
+from backtalk_analytics.sharing.reports.vocabulary import NOTE, Vocabulary, label_id
 from backtalk_analytics.sharing.reports.voices import quotes_by_id
 from backtalk_games.simulation import play_game, read_lineup
 from backtalk_games.web.recording import session_record
+from tests.analytics.digest.flagging import say
 from tests.analytics.sharing.making import ANN, BOB, CAT, MARK, person, play, run_own_jobs, shared
-from tests.makers import add_member, api_for, make_user, make_version, pages_for
+from tests.makers import add_member, api_for, finish, make_user, make_version, pages_for
 from tests.surveys.makers import consent
 
 GENERAL = ("detection", "diffusion", "draws", "survey", "balance")
@@ -40,6 +43,11 @@ def marks_in(text):
 
 def seen(report):
     return Client().get(report.link_path).text
+
+
+def unname_version(study):
+    """While a version is called after Ann, her withdrawal ends the link."""
+    study.games.get().versions.filter(name="Zqannah's").update(name="v2")
 
 
 def test_no_name_and_no_free_text_reaches_a_visitor(marked):
@@ -156,6 +164,7 @@ def test_a_later_dashboard_cannot_be_shared_and_once_listed_has_no_name_to_print
 
 
 def test_consent_and_withdrawal_reach_the_link_before_any_job_runs(marked):
+    unname_version(marked)
     report = shared(marked, dashboards=[{"kind": "detection"}], quotes=list(quotes_by_id(marked)))
     assert ("Best game all year" in seen(report), "in 6 of 12 notes" in seen(report)) == (True, True)
 
@@ -176,7 +185,65 @@ def test_consent_and_withdrawal_reach_the_link_before_any_job_runs(marked):
         assert ("Best game" in seen(report), notes in seen(report)) == (quoted, True)
 
 
+def test_a_name_stays_off_the_link_once_its_bearer_has_withdrawn(marked):
+    first = marked.games.get().versions.first()
+    first.note = "Zqdora's idea"
+    games.save_version(first)
+    dora = people.create_participant(marked, "Heron")
+    people.edit_participant(dora, name="Zqdora")
+    say(marked.sessions.first(), ANN, "Zqdora would love this")
+    report = shared(
+        marked,
+        "For Zqdora",
+        "Thanks, Zqdora",
+        comparisons=[{"first": marked.games.get().versions.last().pk, "second": first.pk}],
+        quotes=list(quotes_by_id(marked)),
+        labels=[key for key, (kind, _) in Vocabulary(marked).tickable.items() if kind == NOTE],
+    )
+    assert ("would love this" in report.page, "s idea" in report.page) == (True, True)
+    withdraw(dora)
+    run_own_jobs()
+    page = seen(report).replace(report.token, "")
+    assert (marks_in(page), "Thanks, (withdrawn)" in page, "Best game" in page) == (set(), True, True)
+
+    withdraw(person(marked, ANN))  # A version is called after her.
+    run_own_jobs()
+    assert Client().get(report.link_path).status_code == 404
+
+
+def test_a_comparison_names_nobody_in_a_parameter_or_as_a_bot(study):
+    people.create_participant(study, "Zqann")
+    first, second = (make_version(study, name=f"v{n}", parameters={"Zqann's bonus": n}) for n in (1, 2))
+    for version in (first, second):
+        seats = [SeatRecord("A", 1, kind="bot", fields={"bot": "zqbot"})]
+        finish(sessions.start_session(version, seats), "A", turns=3)
+    page = shared(study, comparisons=[{"first": first.pk, "second": second.pk}]).page
+    assert (marks_in(page), "bonus: 1 → 2" in page, "(Line-up #1)" in page) == (set(), True, True)
+
+
+def test_the_choices_are_read_without_the_log_and_never_out_of_date(marked, owner):
+    api, session = api_for(owner), marked.sessions.first()
+
+    def quotes():
+        assert api.get(f"{API}choices/").status_code == 202
+        run_own_jobs()
+        with CaptureQueriesContext(connection) as queries:
+            found = api.get(f"{API}choices/").json()["quotes"]
+        assert not re.search("backtalk_(event|seat|participant)", str(queries.captured_queries))
+        return list(found.values())
+
+    assert quotes()[0] == "“Best game all year” Zqannah's"
+    say(session, ANN, "Dora cheats")
+    assert quotes()[1] == "“Dora cheats” v1"
+    people.edit_participant(person(marked, CAT), name="Dora")
+    assert quotes()[1] == "“[a player] cheats” v1"
+    consent(person(marked, ANN), quotation=False)
+    assert not marked.reports.exists()
+    assert quotes() == []
+
+
 def test_a_build_that_a_withdrawal_overtakes_stores_nothing(marked, monkeypatch):
+    unname_version(marked)
     report = shared(marked, quotes=list(quotes_by_id(marked)))
     render = building.render_to_string
 
@@ -238,6 +305,8 @@ def test_the_pages_put_a_report_together(marked):
         pages.post(f"{url}dashboards/{kind}/", {"players": "3", "pilots": "on"})
     assert "must be one of" in pages.post(f"{url}dashboards/detection/", {"split": "seat.participant"}).text
     pages.post(url, {"remove": "dashboards 0"})
+    assert "<progress" in pages.get(f"{url}labels/").text
+    run_own_jobs()
     labels, quotes = (pages.get(f"{url}{part}/") for part in ("labels", "quotes"))
     assert [text for _, text in labels.context["page"]] == [
         *(f"Ending: zqending zqsession{n}" for n in "123"),
@@ -276,6 +345,7 @@ def test_the_api(study, owner):
     assert (made["link"], api.get(f"{url}download/").status_code) == (None, 202)
     link = api.post(f"{url}link/").json()["link"]
     assert api.patch(url, {"title": "Second pitch"}).json()["link"] == link
+    assert api.get(f"{API}choices/").status_code == 202
     run_own_jobs()
     assert api.get(f"{url}download/")["Content-Disposition"] == 'attachment; filename="second-pitch.html"'
     assert api.get(f"{API}choices/").json() == {"problems": {}, "quotes": {}, "labels": {}}

@@ -1,36 +1,35 @@
 """The only things that change a frozen data set: a withdrawal, and a change of consent to analysis."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F
 from django.dispatch import receiver
 
 from backtalk import registry
-from backtalk.erasure import mentions_of
 from backtalk.games import lock_study
 from backtalk.joining.consent import current_text, declining
-from backtalk.joining.seatings import outdate_sessions, seats_held
+from backtalk.joining.seatings import seats_held
 from backtalk.joining.stored_results import discarding_results
 from backtalk.joining.withdrawal import withdraw
-from backtalk.joining.withholding import withheld_entries
-from backtalk.models import Consent, Event, Identity, Job, Participant, Seat, Study
+from backtalk.joining.withholding import with_usable_events
+from backtalk.models import Consent, Identity, Job, Participant, Seat, Study
 from backtalk.records import WITHDRAWN, Kind, folded
+from backtalk.stored import with_seats
 from backtalk.tombstones import pseudonyms_of
+from backtalk_analytics.digest.naming import strike_withdrawn
 from backtalk_analytics.models import SessionSummary
-from backtalk_analytics.sharing.data_sets.freezing import HEAVY, jobs_of, queue_work
+from backtalk_analytics.sharing import limits
+from backtalk_analytics.sharing.data_sets.jobs import jobs_of, work_out_again
 from backtalk_analytics.sharing.models import Amendment, DataSet
 from backtalk_surveys.reading import usable_responses
 
 Cause = Amendment.Cause
 CARRIED_OVER = "(the study)"
 """Marks a refusal that was given after the freezing."""
-
-
-def _frozen(study: Study) -> QuerySet[DataSet]:
-    return DataSet.objects.filter(study=study, frozen_at__isnull=False).select_related("copy").defer(*HEAVY)
 
 
 def _doubles(copy: Study, people: Collection[Participant]) -> list[Participant]:
@@ -48,68 +47,87 @@ def _doubles(copy: Study, people: Collection[Participant]) -> list[Participant]:
         if (who := theirs.get((key, seat))) and folded(holder or "") not in names:
             double = copy.participants.get_or_create(pseudonym=who)[0]
             Seat.objects.filter(pk=pk).update(participant=double)
-    return [one for one in copy.participants.all() if folded(one.pseudonym) in names]
+    known = copy.participants.values_list("pk", "pseudonym")
+    return list(copy.participants.filter(pk__in=[pk for pk, name in known if folded(name) in names]))
 
 
 def _usable(copy: Study, sessions: Collection[int]) -> tuple[int, int]:
     """The entries of these sessions, and the responses, that figures may use."""
-    events = Event.objects.filter(session__in=sessions).exclude(kind__in=(Kind.ERASED, Kind.RETRACTION))
-    withheld = withheld_entries(copy)
-    entries = sum(
-        n not in withheld.get(session, ()) for session, n in events.values_list("session", "number")
-    )
+    logs = with_usable_events(with_seats(copy.sessions.filter(pk__in=sessions)))
+    gone = (Kind.ERASED, Kind.RETRACTION)
+    entries = sum(event.kind not in gone for _, record in logs for event in record.events)
     return entries, usable_responses(copy).count()
 
 
-def _work_out_again(data_set: DataSet) -> None:
-    jobs_of(data_set).delete()
-    DataSet.objects.filter(pk=data_set.pk).update(checksum="", dashboards=[], archive=b"")
-    queue_work(data_set)
-
-
 @contextmanager
-def _amended(data_set: DataSet, copy: Study, doubles: list[Participant], cause: Cause) -> Iterator[None]:
-    lock_study(data_set.study)
-    sessions = list(seats_held(doubles))
+def _amendment(data_set: DataSet, doubles: list[Participant], cause: Cause) -> Iterator[None]:
+    """Records what the block does to these people's part of the copy."""
+    copy, sessions = doubles[0].study, list(seats_held(doubles))
     before = _usable(copy, sessions)
-    for double in doubles:
-        outdate_sessions(double)
+    copy.sessions.filter(pk__in=sessions).update(revision=F("revision") + 1)
     SessionSummary.objects.filter(session__in=sessions).delete()
     yield
     entries, responses = (abs(old - new) for old, new in zip(before, _usable(copy, sessions), strict=True))
-    if cause == Cause.WITHDRAWAL or sessions or responses:
-        data_set.amendments.create(cause=cause, sessions=len(sessions), entries=entries, responses=responses)
-        _work_out_again(data_set)
-    copy.jobs.all().delete()
+    data_set.amendments.create(cause=cause, sessions=len(sessions), entries=entries, responses=responses)
+    copy.jobs.all().delete()  # Nobody opens its dashboards.
 
 
-def _strike_from_description(data_set: DataSet, names: list[str]) -> bool:
+def _strike_from_reasons(data_set: DataSet, mentions: re.Pattern[str]) -> bool:
     """A reason such as “Ann had played before” is about them. Says whether the download held one."""
-    mentions, account = mentions_of(names), data_set.account
-    rows = [*account.get("left_out", ()), *account.get("flow", ())]
+
+    def struck(reason: str) -> str:
+        return mentions.sub(WITHDRAWN, reason)[: limits.REASON_CHARACTERS]
+
+    rows = [*data_set.account.get("left_out", ()), *data_set.account.get("flow", ())]
     named = any(mentions.search(row["reason"]) for row in rows)
     for row in rows:
-        row["reason"] = mentions.sub(WITHDRAWN, row["reason"])
-    data_set.excluded = {key: mentions.sub(WITHDRAWN, reason) for key, reason in data_set.excluded.items()}
-    data_set.note = mentions.sub(WITHDRAWN, data_set.note)
-    data_set.save(update_fields=["account", "excluded", "note"])
+        row["reason"] = struck(row["reason"])
+    data_set.excluded = {key: struck(reason) for key, reason in data_set.excluded.items()}
+    data_set.save(update_fields=["account", "excluded"])
     return named
 
 
 @receiver(registry.participant_withdrawing)
-def carry_out_withdrawal(participant: Participant, **_: Any) -> None:
+def begin_withdrawal(participant: Participant, mentions: re.Pattern[str], **_: Any) -> None:
+    """Takes down all that can be read of each data set that holds them.
+
+    Erasing them from one copy takes as long as from the study, so that is left to each data set's job.
+    Until then their double has an identity, which nobody else in a copy has: it marks them, and gives the names
+    to strike out.
+    """
     identity = getattr(participant, "identity", None)
     real = {"name": identity.name, "contact": identity.contact} if identity else {}
-    names = [*pseudonyms_of([participant]), *real.values(), *real.get("name", "").split()]
-    for data_set in DataSet.objects.filter(study=participant.study).defer("archive", "dashboards"):
-        named = _strike_from_description(data_set, names)
-        if not (data_set.frozen_at and (copy := data_set.copy)):
+    data_sets = DataSet.objects.filter(study=participant.study_id)
+    for data_set in data_sets.defer("archive", "dashboards"):
+        named = _strike_from_reasons(data_set, mentions) or mentions.search(data_set.name)
+        if not (data_set.frozen_at and data_set.copy):
             continue
-        if (doubles := _doubles(copy, [participant])) or named:
-            with _amended(data_set, copy, doubles, Cause.WITHDRAWAL):
-                for double in doubles:
-                    double.identity = Identity.objects.create(participant=double, **real)  # To strike it out.
-                    withdraw(double)
+        if doubles := _doubles(data_set.copy, [participant]):
+            Identity.objects.bulk_create(Identity(participant=double, **real) for double in doubles)
+            work_out_again(data_set)
+        elif named:
+            data_set.amendments.create(cause=Cause.WITHDRAWAL, sessions=0, entries=0, responses=0)
+            work_out_again(data_set)
+    strike_withdrawn(mentions, data_sets, "name", "note")
+
+
+@transaction.atomic
+def finish_withdrawals(data_set: DataSet) -> None:
+    lock_study(data_set.study)
+    if doubles := list(Participant.objects.filter(study=data_set.copy, identity__isnull=False)):
+        with _amendment(data_set, doubles, Cause.WITHDRAWAL):
+            for double in doubles:
+                withdraw(double)
+
+
+def finish_forgotten_withdrawals() -> None:
+    """They must not wait for a job that was cancelled or failed."""
+    marked = Identity.objects.filter(participant__study__frozen_as__isnull=False).values("participant__study")
+    for data_set in DataSet.objects.filter(copy__in=marked).defer(*DataSet.HEAVY):
+        finish_withdrawals(data_set)
+
+
+registry.sweepers.append(finish_forgotten_withdrawals)
 
 
 @transaction.atomic
@@ -118,19 +136,27 @@ def _follow_consent(data_set: DataSet, people: list[Participant]) -> None:
     assert data_set.copy
     copy = data_set.copy
     refusing, known = _doubles(copy, people), set(declining(copy))
-    for double in (one for one in refusing if one not in known):
-        with _amended(data_set, copy, [double], Cause.REFUSAL):
+    newly_refusing = [double for double in refusing if double not in known]
+    carried = Consent.objects.filter(text__study=copy, recorded_by=CARRIED_OVER)
+    # Someone who has withdrawn no longer declines, but has not agreed either.
+    lapsed = list(carried.filter(participant__identity=None).exclude(participant__in=refusing))
+    if not (newly_refusing or lapsed):
+        return
+    lock_study(data_set.study)
+    for double in newly_refusing:
+        with _amendment(data_set, [double], Cause.REFUSAL):
             refusal = {"analysis": False, "quotation": False, "recorded_by": CARRIED_OVER}
             Consent.objects.bulk_create([Consent(participant=double, text=current_text(copy), **refusal)])
-    carried = Consent.objects.filter(text__study=copy, recorded_by=CARRIED_OVER)
-    for lapsed in carried.exclude(participant__in=refusing).select_related("participant"):
-        with _amended(data_set, copy, [lapsed.participant], Cause.CONSENT):
-            lapsed.delete()
+    for old in lapsed:
+        with _amendment(data_set, [old.participant], Cause.CONSENT):
+            old.delete()
+    work_out_again(data_set)
 
 
 @receiver(registry.study_changed)
 def follow_consent(study: Study, **_: Any) -> None:
-    data_sets = list(_frozen(study))
+    frozen = DataSet.objects.filter(study=study, frozen_at__isnull=False)
+    data_sets = list(frozen.select_related("copy").defer(*DataSet.HEAVY))
     people = list(declining(study)) if data_sets else []
     for data_set in data_sets:
         _follow_consent(data_set, people)
@@ -140,6 +166,6 @@ def follow_consent(study: Study, **_: Any) -> None:
 def start_freezing_again(study: Study, **_: Any) -> None:
     """A freezing that is under way may have read what the person now refuses."""
     lock_study(study)
-    for data_set in DataSet.objects.filter(study=study, frozen_at=None).defer(*HEAVY):
+    for data_set in DataSet.objects.filter(study=study, frozen_at=None).defer(*DataSet.HEAVY):
         if jobs_of(data_set).filter(state=Job.State.RUNNING).exists():
-            _work_out_again(data_set)
+            work_out_again(data_set)

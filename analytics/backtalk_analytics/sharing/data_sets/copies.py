@@ -50,9 +50,8 @@ def new_copy(data_set: DataSet) -> Study:
 @receiver(post_delete, sender=DataSet)
 def discard_copy(instance: DataSet, **_: Any) -> None:
     """The worker's next sweep removes its rows."""
-    Batch.objects.filter(pk__in=Study.with_hidden.filter(pk=instance.copy_id or 0).values("batch")).update(
-        discarded=True
-    )
+    copy = Study.with_hidden.filter(pk=instance.copy_id or 0)
+    Batch.objects.filter(pk__in=copy.values("batch")).update(discarded=True)
 
 
 def _roles(study: Study) -> Iterator[tuple[str, str, str]]:
@@ -108,6 +107,7 @@ def fill_copy(data_set: DataSet, copy: Study, census: Census, progress: Progress
     forms = dict(study.forms.values_list("pk", "key"))
     responses = read_surveys(study, played, data_set.filters)[1]
     sieve = _Sieve(census.included, {(forms[one.form_id], one.occasion, one.key) for one in responses})
+    # The sieve learns who the people are from the other tables, and then from the tombstones.
     in_order = sorted(set(COPIED), key=lambda name: (name in PEOPLE, name != "tombstones", name))
     with tempfile.TemporaryDirectory(prefix="backtalk-") as folder:
         with snapshot(study, part(progress, 0, 0.3)) as spools:

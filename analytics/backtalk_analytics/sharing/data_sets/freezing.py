@@ -1,86 +1,33 @@
-"""Describing a data set, freezing it, and working out its figures."""
+"""Freezing a data set, and working out its figures."""
 
 import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from backtalk import batches
 from backtalk.access import Right
-from backtalk.games import check_name_is_free, lock_study
+from backtalk.games import lock_study
 from backtalk.jobs.progress import Progress, part
-from backtalk.jobs.queue import enqueue, job_key, job_kind
+from backtalk.jobs.queue import job_kind
 from backtalk.models import Batch, Job, Study
 from backtalk.refusal import Refusal, quoted
-from backtalk_analytics.analyses import ANALYSES, Analysis
+from backtalk_analytics.analyses import ANALYSES
 from backtalk_analytics.reports import compute_figures, present
-from backtalk_analytics.selection import SelectionForm
-from backtalk_analytics.sharing import limits
+from backtalk_analytics.sharing.data_sets.amending import finish_withdrawals
 from backtalk_analytics.sharing.data_sets.archive import pack
 from backtalk_analytics.sharing.data_sets.copies import discard_copy, fill_copy, new_copy
-from backtalk_analytics.sharing.data_sets.exclusions import checked_exclusions, take_census
+from backtalk_analytics.sharing.data_sets.exclusions import take_census
+from backtalk_analytics.sharing.data_sets.jobs import JOB, jobs_of, queue_work
 from backtalk_analytics.sharing.models import DataSet
 from backtalk_analytics.sharing.reports.vocabulary import known_roles
-from backtalk_analytics.sharing.scope import FILTERS, offered_analyses
 from backtalk_analytics.statistics import Figures
 
-JOB = "data_set"
-HEAVY = ("archive", "dashboards", "account", "fingerprints", "excluded")
-DESCRIPTION = ("name", "note", "filters", "excluded", "analyses")
 RESULTS = ("checksum", "versions", "fingerprints", "dashboards", "archive")
-
-
-def freezable_analyses(study: Study) -> list[Analysis[Any]]:
-    """The solver's answers are no part of a copy, so there would be nothing to set people's play beside."""
-    return [one for one in offered_analyses(study) if one.kind != "machine_play"]
-
-
-def jobs_of(data_set: DataSet) -> QuerySet[Job]:
-    return Job.objects.filter(key=job_key(data_set.study, JOB, {"data_set": data_set.pk}))
-
-
-def queue_work(data_set: DataSet) -> Job:
-    return enqueue(data_set.study, JOB, data_set=data_set.pk)
-
-
-def _checked(study: Study, kind: str, given: Any, allowed: Sequence[str]) -> dict[str, str]:
-    if not isinstance(given, dict):
-        raise Refusal('Write filters and options as a JSON object, such as {"by": "role"}.')
-    if foreign := sorted(given.keys() - set(allowed)):
-        raise Refusal(f"{quoted(foreign[0])} is not one of: {', '.join(allowed) or '(none)'}.")
-    return SelectionForm(study, ANALYSES[kind], {name: str(one) for name, one in given.items()}).selection()
-
-
-def _checked_analyses(study: Study, chosen: dict[str, dict[str, Any]]) -> dict[str, dict[str, str]]:
-    offered = {one.kind: [option.name for option in one.options] for one in freezable_analyses(study)}
-    if unknown := sorted(chosen.keys() - offered.keys()):
-        raise Refusal(f"A data set cannot hold {quoted(unknown[0])}. It can hold: {', '.join(offered)}.")
-    return {kind: _checked(study, kind, options, offered[kind]) for kind, options in chosen.items()}
-
-
-@transaction.atomic
-def save_data_set(data_set: DataSet) -> DataSet:
-    study = data_set.study
-    lock_study(study)
-    stored = DataSet.objects.filter(study=study, pk=data_set.pk)
-    if stored.filter(frozen_at__isnull=False) or jobs_of(data_set).filter(state__in=Job.ACTIVE):
-        raise Refusal(f"{quoted(stored.get())} is frozen, so it cannot change. Make a new one.", "frozen")
-    others = DataSet.objects.filter(study=study).exclude(pk=data_set.pk)
-    if not data_set.pk and others.count() >= limits.DATA_SETS:
-        raise Refusal(f"A study can have up to {limits.DATA_SETS} data sets. Delete one first.", "too_large")
-    data_set.name = " ".join(data_set.name.split())
-    check_name_is_free(data_set.name, others.values_list("name", flat=True), "a data set")
-    data_set.filters = _checked(study, "balance", data_set.filters, FILTERS)
-    data_set.excluded = checked_exclusions(study, data_set.excluded)
-    data_set.analyses = _checked_analyses(study, data_set.analyses)
-    data_set.save(update_fields=DESCRIPTION if data_set.pk else None)
-    return data_set
 
 
 @transaction.atomic
@@ -91,13 +38,6 @@ def freeze(data_set: DataSet) -> Job:
     if data_set.checksum:
         raise Refusal(f"{quoted(data_set)} is frozen already.", "frozen")
     return jobs_of(data_set).filter(state__in=Job.ACTIVE).first() or queue_work(data_set)
-
-
-@transaction.atomic
-def delete_data_set(data_set: DataSet) -> None:
-    lock_study(data_set.study)
-    jobs_of(data_set).delete()
-    DataSet.objects.filter(pk=data_set.pk).defer(*HEAVY).delete()
 
 
 def _fingerprints(dashboards: list[dict[str, Any]]) -> dict[str, list[str]]:
@@ -166,16 +106,17 @@ def _freeze(job: Job, data_set: DataSet, progress: Progress) -> None:
                 )
                 kept = True
     finally:
-        for batch in () if kept else Batch.objects.filter(pk=copy.batch_id or 0):
+        if not kept and (batch := Batch.objects.filter(pk=copy.batch_id or 0).first()):
             batches.remove(batch)
 
 
 def _amend(job: Job, data_set: DataSet, progress: Progress) -> None:
     assert data_set.copy
+    finish_withdrawals(data_set)
     before = data_set.fingerprints
     _work_out(data_set, data_set.copy, progress)
     now = data_set.fingerprints
-    moved = [(now.get(key) or before[key])[0] for key in {**now, **before} if before.get(key) != now.get(key)]
+    moved = [title for key, (title, _) in (now | before).items() if before.get(key) != now.get(key)]
     with transaction.atomic():
         if _still_wanted(job):
             data_set.save(update_fields=RESULTS)

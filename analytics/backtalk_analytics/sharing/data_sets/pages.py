@@ -13,8 +13,9 @@ from backtalk.models import Membership
 from backtalk.pages.base import page_of, posted, refusals_shown, show, study_page
 from backtalk_analytics.analyses import ANALYSES, Dashboard, Panel
 from backtalk_analytics.selection import SelectionForm
-from backtalk_analytics.sharing.data_sets import archive, freezing
+from backtalk_analytics.sharing.data_sets import archive, editing, freezing
 from backtalk_analytics.sharing.data_sets.exclusions import read_exclusions, take_census
+from backtalk_analytics.sharing.data_sets.jobs import jobs_of
 from backtalk_analytics.sharing.models import DataSet
 from backtalk_analytics.sharing.reports.sections import section
 
@@ -34,7 +35,7 @@ class DataSetForm(forms.ModelForm[DataSet]):
         widgets = {"note": forms.Textarea({"rows": 2})}
 
     def __init__(self, data: Any, data_set: DataSet) -> None:
-        offered = freezing.freezable_analyses(data_set.study)
+        offered = editing.freezable_analyses(data_set.study)
         initial: dict[str, Any] = {
             "left_out": "\n".join(f"{key}: {reason}" for key, reason in data_set.excluded.items()),
             "kinds": list(data_set.analyses) if data_set.pk else [one.kind for one in offered],
@@ -78,14 +79,14 @@ def describe(request: HttpRequest, member: Membership, pk: int | None = None) ->
         with refusals_shown(form):
             data_set.filters, data_set.analyses = filters.selection(), form.analyses()
             data_set.excluded = read_exclusions(study, form.cleaned_data["left_out"])
-            return redirect(freezing.save_data_set(data_set))
+            return redirect(editing.save_data_set(data_set))
     return show(request, member, "sharing/describe_data_set.html", form=form, filters=filters, new=pk is None)
 
 
 @study_page(Right.DESIGN, post=Right.RESEARCH)
 def data_set_page(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     # The job is read first: should it end in between, its result is then seen.
-    job = freezing.jobs_of(_data_set(member, pk)).first()
+    job = jobs_of(_data_set(member, pk)).first()
     data_set = _data_set(member, pk)
     if request.method == "POST":
         with refusals_shown(request):
@@ -125,5 +126,5 @@ def download(request: HttpRequest, member: Membership, pk: int) -> HttpResponseB
 @study_page(Right.RESEARCH)
 @require_POST
 def delete(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    freezing.delete_data_set(_data_set(member, pk))
+    editing.delete_data_set(_data_set(member, pk))
     return redirect("share", member.study.slug)

@@ -6,9 +6,11 @@ from backtalk_analytics.analyses import Dashboard
 from backtalk_analytics.comparison.conclusions import conclude
 from backtalk_analytics.comparison.results import compare_versions, present
 from backtalk_analytics.dashboards.draws.sources import StudySources
+from backtalk_analytics.sharing.reports.nameless import Numbering
 from backtalk_analytics.sharing.reports.vocabulary import Vocabulary
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.metric_names import METRICS
+from backtalk_games.registry import engines
 
 NUMBERS = ("chosen", "people", "bots", "left_out", "comparisons", "source")
 OF_THE_RULES = ("wins.position.", "wins.side.", "scale.", "measure.")
@@ -26,6 +28,16 @@ def _may_name(measure: Figures, figures: Figures, words: Vocabulary, sources: St
     if family == "mean_draw" and sources(figures["game"], figures["second"]["name"], label).mechanic:
         return True
     return family in ("ending", "mean_draw") and words.allows(label)
+
+
+def _known_lineups(bots: Figures, engine: str) -> list[list[str]]:
+    """A stored session names its bots in a custom field, where an import can put anything."""
+    known = engines()[engine].bots if engine in engines() else {}
+    others = Numbering("Line-up #{}")
+    return [
+        [one if bots["experiment"] or set(one.split(", ")) <= {"", *known} else others[one] for one in side]
+        for side in bots["lineups"]
+    ]
 
 
 def nameless_comparison(
@@ -46,5 +58,6 @@ def nameless_comparison(
         "aim": aim,
         "measures": measures,
     }
+    figures["bots"] = found["bots"] | {"lineups": _known_lineups(found["bots"], first.game.engine)}
     figures = words.without_names(figures)
     return present(figures | conclude(figures))

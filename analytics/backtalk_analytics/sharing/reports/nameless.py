@@ -18,7 +18,9 @@ KEPT_KINDS = (Kind.REVEAL, Kind.RETRACTION)
 """These say all that they have to by their turn and seat."""
 
 
-class _Numbering(dict[str, str]):
+class Numbering(dict[str, str]):
+    """Gives each name that it is asked for the next number."""
+
     def __init__(self, form: str) -> None:
         self.form = form
 
@@ -31,8 +33,8 @@ class _Session:
     def __init__(self, record: SessionRecord, words: Vocabulary) -> None:
         self.record, self.words = record, words
         self.by_engine = record.key in words.engine_sessions
-        self.authors, self.parts = _Numbering("Observer {}"), _Numbering("(part {})")
-        self.strangers = _Numbering("Someone else {}")
+        self.authors, self.parts = Numbering("Observer {}"), Numbering("(part {})")
+        self.strangers = Numbering("Someone else {}")
         self.seats = {"": ""}
         numbers: Counter[str] = Counter()
         for seat in sorted(record.seats, key=lambda seat: (seat.position is None, seat.position)):
@@ -133,7 +135,7 @@ def nameless_played(sessions: Sequence[Played[Any]], words: Vocabulary) -> list[
     """The numbers sort as the keys did, because seeded simulations go through sessions in that order."""
     width = len(str(len(sessions)))
     keys = {key: f"#{n:0{width}}" for n, key in enumerate(sorted(one.key for one in sessions), 1)}
-    groups = _Numbering("Group {}")
+    groups = Numbering("Group {}")
     return [
         replace(
             Played(keys[one.key], one.summary, one.game, one.version),

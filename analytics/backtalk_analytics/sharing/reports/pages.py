@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from backtalk.access import Right
 from backtalk.games import lock_study, study_versions
+from backtalk.jobs.queue import enqueue
 from backtalk.limits import NAME_CHARACTERS
 from backtalk.links import public_url
 from backtalk.models import Membership
@@ -21,7 +22,7 @@ from backtalk_analytics.comparison.forms import PairForm
 from backtalk_analytics.reports import stored_report
 from backtalk_analytics.selection import SelectionForm
 from backtalk_analytics.sharing.models import SharedReport
-from backtalk_analytics.sharing.reports import building, documents, editing
+from backtalk_analytics.sharing.reports import building, documents, editing, ticking
 from backtalk_analytics.sharing.reports.contents import Contents
 from backtalk_analytics.sharing.reports.dashboards import SHAREABLE, shareable_analyses
 from backtalk_analytics.sharing.reports.ticking import TICK_LISTS
@@ -171,15 +172,24 @@ def add_comparison(request: HttpRequest, member: Membership, pk: int) -> HttpRes
 
 @study_page(Right.DESIGN)
 def tick(request: HttpRequest, member: Membership, pk: int, part: str) -> HttpResponse:
-    report, ticks = _report(member, pk), TICK_LISTS[part]
-    if request.method == "POST":
+    report = _report(member, pk)
+    if "listed" in request.POST:
         # What was not on this page, such as a quote whose consent is lacking just now, stays as it was.
         listed, ticked = request.POST.getlist("listed"), request.POST.getlist("ticked")
         with refusals_shown(request):
             _change(report, part, lambda some: [*(one for one in some if one not in listed), *ticked])
         return redirect(report)
-    page = page_of(request, list(ticks.choices(member.study).items()), TICKS_A_PAGE)
-    context = {"report": report, "ticks": ticks, "page": page, "ticked": report.contents.get(part, [])}
+    if request.method == "POST":
+        enqueue(member.study, ticking.JOB)
+        return redirect(request.get_full_path())
+    choices, job = ticking.latest_choices(member.study)
+    context = {
+        "report": report,
+        "ticks": TICK_LISTS[part],
+        "job": None if part in choices else job,
+        "page": page_of(request, list(choices.get(part, {}).items()), TICKS_A_PAGE),
+        "ticked": report.contents.get(part, []),
+    }
     return show(request, member, "sharing/tick.html", **context)
 
 

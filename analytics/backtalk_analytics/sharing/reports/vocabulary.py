@@ -42,12 +42,14 @@ def known_roles(study: Study) -> list[tuple[str, str, str]]:
     return sorted({*dealt, *(row for source in registry.declared_roles for row in source(study))})
 
 
-def texts_in(value: Any) -> Iterator[str]:
+def _texts_in(value: Any, keys: bool = False) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list | tuple):
-        for one in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(one)
+    elif isinstance(value, dict):
+        yield from _texts_in(list(value.items() if keys else value.values()), keys)
+    elif isinstance(value, list | tuple):
+        for one in value:
+            yield from _texts_in(one, keys)
 
 
 def _ended_by_engine(study: Study) -> QuerySet[Session]:
@@ -71,20 +73,28 @@ def _typed(study: Study) -> Iterator[tuple[str, str]]:
     yield from ((NOTE, version.note) for version in study_versions(study) if version.note)
 
 
-def _wording(study: Study) -> set[str]:
-    """What members wrote to name their games, versions and questions."""
-    versions = list(study_versions(study))
-    return set(
-        texts_in(
-            [
-                [(version.game.name, version.name, version.parameters) for version in versions],
-                list(FormVersion.objects.filter(form__study=study).values_list("definition", "form__title")),
-                list(
-                    Response.objects.filter(form__study=study).order_by().values_list("occasion").distinct()
-                ),
-            ]
-        )
-    )
+def _of_the_rules(study: Study) -> set[str]:
+    """Roles, sides, decks, dice and their faces."""
+    sources = list(study.sources.values_list("name", "faces"))
+    return set(_texts_in([[row[1:] for row in known_roles(study)], sources]))
+
+
+def _declared_facts(study: Study) -> set[str]:
+    return {fact.name for setup in study_setups(study) for fact in setup.described.facts}
+
+
+def members_wording(study: Study) -> set[str]:
+    """What members wrote to name their games, versions, rules and questions. A report shows it unticked."""
+    named = [(one.game.name, one.name, one.parameters) for one in study_versions(study)]
+    faces = [face for faces in study.sources.values_list("faces", flat=True) for face in faces]
+    forms = FormVersion.objects.filter(form__study=study).values_list("definition", "form__title")
+    occasions = Response.objects.filter(form__study=study).order_by().values_list("occasion").distinct()
+    return {
+        *_of_the_rules(study),
+        *_declared_facts(study),
+        *_texts_in([named, [face.get("fields") for face in faces]], keys=True),
+        *_texts_in([*forms, *occasions]),
+    }
 
 
 class Vocabulary:
@@ -93,12 +103,8 @@ class Vocabulary:
         self.engine_sessions = set(played_by_engine(study).values_list("key", flat=True))
         self.engine_endings = dict(_ended_by_engine(study).values_list("key", "ending"))
         self._of_engines = set(map(folded, self.engine_endings.values()))
-        rules = {
-            *texts_in([row[1:] for row in known_roles(study)]),
-            *texts_in(list(study.sources.values_list("name", "faces"))),
-        }
-        facts = {fact.name for setup in study_setups(study) for fact in setup.described.facts}
-        declared = {*map(folded, rules), *(folded(one) for one in facts if not self.names.anyone.search(one))}
+        facts = (fact for fact in _declared_facts(study) if not self.names.anyone.search(fact))
+        declared = map(folded, (*_of_the_rules(study), *facts))
 
         self.tickable: dict[str, tuple[str, str]] = {}
         """By id: the kind and the text."""
@@ -112,12 +118,13 @@ class Vocabulary:
             self.shown_as[folded(text)] = f"{kind} #{numbers[kind]}"
             # Two labels with their names struck out would be counted as one. A note is not counted.
             if kind == NOTE or not self.names.anyone.search(text):
-                self.tickable[label_id(text)] = kind, self.names.struck(text)
-                if label_id(text) in ticked:
+                shown = self.names.struck(text)
+                self.tickable[label_id(shown)] = kind, shown
+                if label_id(shown) in ticked:
                     self.shown_as[folded(text)] = None
 
         # Only names that the rules' own words hold: a player called Chance must not cost every chart its legend.
-        named = {name for text in rules | facts | _wording(study) for name in self.names.people.findall(text)}
+        named = {name for text in members_wording(study) for name in self.names.people.findall(text)}
         either = "|".join(map(re.escape, sorted(named, key=len, reverse=True))) or "(?!)"
         self._named = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.IGNORECASE)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from backtalk.jobs.progress import silent
@@ -11,27 +12,28 @@ from backtalk_analytics.digest.models import Cited
 from backtalk_analytics.digest.problems import Followed, Stage, follow, study_problems
 from backtalk_analytics.digest.quotes import Quote, consented_quotes
 from backtalk_analytics.digest.rates import version_rates
+from backtalk_analytics.sharing.reports.names import Names
 from backtalk_analytics.sharing.reports.vocabulary import Vocabulary
 
 
-def quotes_by_id(study: Study) -> dict[str, Quote]:
-    """A report keeps only the id, so whether a quote may be shown is asked anew each time."""
-    return {
-        hashlib.sha256(one.citation.query.encode()).hexdigest()[:16]: one for one in consented_quotes(study)
-    }
+def quotes_by_id(study: Study, names: Names | None = None) -> dict[str, Quote]:
+    """As a visitor would read them. A report keeps only the id, so consent is asked anew at each build.
+
+    The id is of the words too: if they change, or a name in them is no longer known, the tick lapses.
+    """
+    names, found = names or Names(study), {}
+    for quote in consented_quotes(study):
+        # An interviewer's question is free text; a form's is the same for everyone.
+        question = quote.question if quote.citation.kind == Cited.ANSWER else ""
+        shown = replace(quote, text=names.struck(quote.text), question=names.struck(question))
+        found[hashlib.sha256(f"{shown.citation.query} {shown.text}".encode()).hexdigest()[:16]] = shown
+    return found
 
 
-def shown_quotes(study: Study, ticked: Collection[str], words: Vocabulary) -> list[dict[str, Any]]:
+def shown_quotes(study: Study, ticked: Collection[str], words: Vocabulary) -> list[Quote]:
     return [
-        {
-            "text": words.names.struck(quote.text),
-            # An interviewer's question is free text; a form's is the same for everyone.
-            "question": words.names.struck(quote.question) if quote.citation.kind == Cited.ANSWER else "",
-            "game": words.without_names(quote.game),
-            "version": words.without_names(quote.version),
-            "simulated": quote.simulated,
-        }
-        for key, quote in (quotes_by_id(study) if ticked else {}).items()
+        replace(quote, game=words.without_names(quote.game), version=words.without_names(quote.version))
+        for key, quote in (quotes_by_id(study, words.names) if ticked else {}).items()
         if key in ticked
     ]
 
@@ -67,6 +69,6 @@ def _problem(problem: Followed, words: Vocabulary) -> dict[str, Any]:
 
 def shown_problems(study: Study, ticked: Collection[str], words: Vocabulary) -> list[dict[str, Any]]:
     """Counted afresh, since the stored stocktake may be older than this report."""
-    problems = list(study_problems(study).filter(key__in=ticked).select_related("game"))
+    problems = list(study_problems(study).filter(key__in=ticked))
     followed = follow(problems, version_rates(study, silent)) if problems else []
     return [_problem(one, words) for one in sorted(followed, key=lambda one: not one.open)]
