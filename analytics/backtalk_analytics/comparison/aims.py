@@ -22,7 +22,7 @@ SIGNS = {"up": 1, "down": -1}
 class Aim:
     measure: str
     direction: str = ""
-    """"up", "down", or empty for either way."""
+    """A key of SIGNS, or empty for either way."""
     size: float | None = None
     """The least change that would matter. For a percentage, in points."""
 
@@ -55,10 +55,8 @@ def named_at(version: RuleVersion) -> datetime | None:
 def set_aim(version: RuleVersion, aim: Aim | None) -> None:
     games.lock_study(version.game.study)
     version.refresh_from_db(fields=["fields"])
-    before, fields = (
-        aim_of(version),
-        {name: text for name, text in version.fields.items() if name not in FIELDS},
-    )
+    before = aim_of(version)
+    fields = {name: text for name, text in version.fields.items() if name not in FIELDS}
     if aim:
         same = before and before.measure == aim.measure
         when = version.fields.get(NAMED_AT) if same else timezone.now().isoformat()

@@ -7,11 +7,15 @@ from django.utils.text import get_text_list
 from backtalk_analytics.comparison.aims import SIGNS
 from backtalk_analytics.comparison.wording import (
     COLUMNS,
+    SIDES,
     Numbers,
     column_name,
+    is_the_aim,
+    plays_in_groups,
     roughly,
     still_to_play,
     unit_of,
+    version_names,
 )
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.statistics import Figures
@@ -44,15 +48,12 @@ HEADLINES = {
 }
 
 
-def _names(figures: Figures) -> tuple[str, str]:
-    return figures["first"]["name"], figures["second"]["name"]
-
-
 def _outcome(cell: Figures, aim: Figures) -> Outcome:
     sign, size = SIGNS.get(aim["direction"]), abs(aim["wanted"] or 0)
     if not cell["ci"]:
         return Outcome.OPEN
-    short = max(limit * sign if sign else abs(limit) for limit in cell["ci"]) < size and size > 0
+    at_best = max(limit * sign if sign else abs(limit) for limit in cell["ci"])
+    short = size > 0 and at_best < size
     if cell["verdict"] != Verdict.CHANGED:
         return Outcome.FELL_SHORT if short else Outcome.OPEN
     if sign and cell["difference"] * sign < 0:
@@ -63,11 +64,11 @@ def _outcome(cell: Figures, aim: Figures) -> Outcome:
 
 
 def _why_no_interval(figures: Figures, measure: Figures, column: str) -> str:
-    cell, about = measure[column], figures[column]
-    fewest = min(cell[side]["clusters"] for side in ("first", "second"))
+    cell = measure[column]
+    fewest = min(cell[side]["clusters"] for side in SIDES)
     if fewest >= FEWEST_CLUSTERS:
         return "It never varied within a version, so there is no interval."
-    if column == "people" and any(map(int.__gt__, about["games"], about["clusters"])):
+    if plays_in_groups(figures, column):
         return (
             f"Games of one group are alike, so they count together. An interval takes {FEWEST_CLUSTERS} groups "
             f"for each version, and one has {fewest}."
@@ -90,11 +91,11 @@ def _what_it_takes(figures: Figures, measure: Figures, column: str, of: str = ""
         "seen": f"If the true change{of} is the {size} seen so far, showing it",
         "yardstick": f"To see a change of {size}{of}",
     }[plan["basis"]]
-    about = figures[column]
-    grouped = column == "people" and any(map(int.__gt__, about["games"], about["clusters"]))
-    groups = f", from {counted(roughly(max(plan['more_clusters'])), 'new group')}" if grouped else ""
-    groups += " for each" * (grouped and not about["shared_clusters"])
-    return f"{supposed} would take {still_to_play(measure, plan, _names(figures))}{groups}."
+    groups = ""
+    if plays_in_groups(figures, column):
+        each = "" if figures[column]["shared_clusters"] else " for each"
+        groups = f", from {counted(roughly(max(plan['more_clusters'])), 'new group')}{each}"
+    return f"{supposed} would take {still_to_play(measure, plan, version_names(figures))}{groups}."
 
 
 def _on_the_aim(figures: Figures, measure: Figures, column: str) -> tuple[Outcome, str]:
@@ -124,15 +125,16 @@ def _on_the_aim(figures: Figures, measure: Figures, column: str) -> tuple[Outcom
 def changes_in(measures: list[Figures], column: str) -> str:
     """The surest few that changed, as part of a sentence. One of each kind, since one seat's gain is another's loss."""
     changed = [one for one in measures if one[column] and one[column]["verdict"] == Verdict.CHANGED]
-    kinds: dict[str, Figures] = {}
+    surest: dict[str, str] = {}
     for one in sorted(changed, key=lambda one: one[column]["p"]):
-        kinds.setdefault(one["key"].partition(".")[0] if one["key"].startswith("wins") else one["key"], one)
-    named = [one for one in changed if any(one is kept for kept in list(kinds.values())[:MOST_NAMED])]
+        surest.setdefault("wins" if one["key"].startswith("wins") else one["key"], one["key"])
+    named = [one for one in changed if one["key"] in list(surest.values())[:MOST_NAMED]]
     parts = [
         f"“{one['label']}” {'rose' if one[column]['difference'] > 0 else 'fell'} {Numbers(one, one[column]).from_to}"
         for one in named
     ]
-    parts += [f"{len(changed) - len(named)} more changed"] * (len(changed) > len(named))
+    if more := len(changed) - len(named):
+        parts.append(f"{more} more changed")
     return get_text_list(parts, "and")
 
 
@@ -148,13 +150,14 @@ def _with_no_aim(figures: Figures, measures: list[Figures], column: str) -> tupl
         numbers = Numbers(example, example[column])
         text = f"“{example['label']}” went {numbers.from_to}. {_why_no_interval(figures, example, column)}"
     takes = _what_it_takes(figures, example, column, f" in “{example['label']}”")
-    takes += " That is if it is named as the aim." * any(example[column]["plan"]["more"] if takes else ())
+    if takes and any(example[column]["plan"]["more"]):
+        takes += " That is if it is named as the aim."
     return Outcome.OPEN, f"{text} {takes}".strip()
 
 
 def _what_is_missing(figures: Figures, column: str) -> str:
     about = figures[column]
-    counts = zip(_names(figures), about["games"], about["responses"], strict=True)
+    counts = zip(version_names(figures), about["games"], about["responses"], strict=True)
     unplayed = [f"“{name}”" for name, games, responses in counts if not games + responses]
     if unplayed:
         players = figures["chosen"].get("players")
@@ -172,7 +175,7 @@ def conclude(figures: Figures) -> Figures:
         measures = [
             one for one in figures["measures"] if one[column] and one[column]["difference"] is not None
         ]
-        named = [one for one in measures if aim and one["key"] == aim["measure"]]
+        named = [one for one in measures if is_the_aim(figures, one)]
         if named:
             outcome, text = _on_the_aim(figures, named[0], column)
         elif measures and not aim:
@@ -181,7 +184,7 @@ def conclude(figures: Figures) -> Figures:
             outcome, text = Outcome.NO_DATA, _what_is_missing(figures, column)
         else:
             continue
-        if aim and (others := changes_in([one for one in measures if one["key"] != aim["measure"]], column)):
+        if aim and (others := changes_in([one for one in measures if one not in named], column)):
             text += f" Besides, {others}."
         findings.append(
             {"column": column, "outcome": outcome, "text": f"With {column_name(figures, column)}, {text}"}

@@ -1,7 +1,7 @@
 """The games and answers behind a comparison: people's in one column, bots' in another."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -95,10 +95,9 @@ def sessions_of(versions: Pair, chosen: Choices) -> QuerySet[Session]:
     return sessions.filter(players=chosen["players"]) if "players" in chosen else sessions
 
 
-def _changed_rule(game: Game) -> bool:
-    marks = [
-        folded(text) for name, text in game.fields.items() if folded(name).replace(" ", "_") == RULE_CHANGED
-    ]
+def changed_in_mid_game(fields: Mapping[str, str]) -> bool:
+    """By a session's custom fields, in which an import may spell the mark in any way, or say “no”."""
+    marks = [folded(text) for name, text in fields.items() if folded(name).replace(" ", "_") == RULE_CHANGED]
     return any(mark and FLAGS.get(mark, True) for mark in marks)
 
 
@@ -123,14 +122,9 @@ def _sides(games: Sequence[Game], versions: Pair, clusters: dict[str, str]) -> S
     return first, second
 
 
-def _kinds(games: Sequence[Game], versions: Pair, kind: str) -> list[list[Any]]:
-    """For each version, the player counts or the line-ups of bots that played it."""
-    return [
-        sorted(
-            {getattr(one if kind == "players" else one.summary, kind) for one in games if one.version == name}
-        )
-        for name in (version.name for version in versions)
-    ]
+def _distinct(games: Sequence[Game], versions: Pair, value: Callable[[Game], Any]) -> list[list[Any]]:
+    """For each version, the values that its games have."""
+    return [sorted({value(one) for one in games if one.version == version.name}) for version in versions]
 
 
 def _people(games: Sequence[Game], versions: Pair, chosen: Choices) -> tuple[Column, Sequence[Game]]:
@@ -148,7 +142,7 @@ def _people(games: Sequence[Game], versions: Pair, chosen: Choices) -> tuple[Col
     about = {
         "company": company.value,
         "simulated": any(one.source == Source.SIMULATED for one in some),
-        "players": _kinds(some, versions, "players"),
+        "players": _distinct(some, versions, lambda one: one.players),
     }
     return Column(([*first, *answers[0]], [*second, *answers[1]]), about, labels), some
 
@@ -164,10 +158,9 @@ def _bots(games: Sequence[Game], versions: Pair, chosen: Choices) -> tuple[Colum
         return Column((first, second), about), []
     theirs = [one for one in games if one.summary.company is Company.BOTS]
     clusters = {one.key: f"seed {one.summary.seed}" if one.summary.seed else one.cluster for one in theirs}
-    about = {"origin": "sessions" if theirs else None, "experiment": None}
-    return Column(
-        _sides(theirs, versions, clusters), about | {"lineups": _kinds(theirs, versions, "bots")}
-    ), theirs
+    lineups = _distinct(theirs, versions, lambda one: one.summary.bots)
+    about = {"origin": "sessions" if theirs else None, "experiment": None, "lineups": lineups}
+    return Column(_sides(theirs, versions, clusters), about), theirs
 
 
 def gather(versions: Pair, chosen: Choices, progress: Progress) -> Evidence:
@@ -179,8 +172,8 @@ def gather(versions: Pair, chosen: Choices, progress: Progress) -> Evidence:
     ):
         left_out["pilots" if pilot and status != Status.RUNNING else status, name] += 1
     games = summarised(MEASURED, usable, progress)
-    left_out.update(("rule_changed", one.version) for one in games if _changed_rule(one))
-    games = [one for one in games if not _changed_rule(one)]
+    left_out.update(("rule_changed", one.version) for one in games if changed_in_mid_game(one.fields))
+    games = [one for one in games if not changed_in_mid_game(one.fields)]
     (people, of_people), (bots, of_bots) = _people(games, versions, chosen), _bots(games, versions, chosen)
     used = {one.key for one in (*of_people, *of_bots)}
     for one in games:

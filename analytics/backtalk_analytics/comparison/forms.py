@@ -58,7 +58,7 @@ class PairForm(forms.Form):
             family = next(holding, None) or _played_last(study, self.games)
             ids = [str(one.pk) for one in family]
             second = given.setdefault("second", ids[-2] if given.get("first") == ids[-1] else ids[-1])
-            given.setdefault("first", ids[abs(ids.index(second) - 1)] if second in ids else ids[0])
+            given.setdefault("first", ids[ids.index(second) - 1] if second in ids[1:] else ids[1])
         super().__init__(given)
         several = len(self.games) > 1
         offered = [(one.pk, str(one) if several else one.name) for versions in self.games for one in versions]

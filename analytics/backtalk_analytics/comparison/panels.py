@@ -9,13 +9,22 @@ import plotly.graph_objects as go
 from backtalk_analytics import charts
 from backtalk_analytics.analyses import Dashboard, Panel
 from backtalk_analytics.comparison.conclusions import changes_in
-from backtalk_analytics.comparison.wording import COLUMNS, Numbers, column_name, verdict_words
+from backtalk_analytics.comparison.wording import (
+    COLUMNS,
+    SIDES,
+    Numbers,
+    column_name,
+    is_the_aim,
+    plays_in_groups,
+    verdict_words,
+    version_names,
+)
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.experiments.wording import bots_caution
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.metric_names import Area
 
-SIDES = ("first", "second")
+MOST_RULES_NAMED = 6
 LEFT_OUT = {
     "pilots": ("pilot", ""),
     "running": ("running session", ""),
@@ -38,26 +47,20 @@ QUESTIONS = {
 }
 
 
-def _each(figures: Figures, counts: list[Any]) -> str:
-    return " and ".join(
-        f"{count} of “{figures[side]['name']}”" for side, count in zip(SIDES, counts, strict=True)
-    )
-
-
 def column_basis(figures: Figures, column: str) -> str:
     """Whose games they are and how many. Empty if there are none."""
     about = figures[column]
     games, responses, clusters = about["games"], about["responses"], about["clusters"]
     if not any(clusters):
         return ""
-    parts = [f"{games[0]:,} and {games[1]:,} games"] * any(games)
-    parts += [f"{responses[0]:,} and {responses[1]:,} responses"] * any(responses)
+    counts = {"games": games, "responses": responses}
+    parts = [f"{n[0]:,} and {n[1]:,} {noun}" for noun, n in counts.items() if any(n)]
     if column == "bots":
         paired = about["origin"] == "experiment"
         parts.append(
             f"an experiment on paired seeds ({about['lineups'][0][0]})" if paired else "stored sessions"
         )
-    elif any(map(int.__gt__, games, clusters)) or about["shared_clusters"]:
+    elif plays_in_groups(figures, column) or about["shared_clusters"]:
         parts.append(f"{clusters[0]:,} and {clusters[1]:,} groups, {about['shared_clusters']:,} playing both")
     return "; ".join(parts)
 
@@ -70,9 +73,9 @@ def method(figures: Figures) -> str:
     if figures["comparisons"] > 1:
         text += f" It is only called one if it stands out after allowing for all {figures['comparisons']} comparisons"
         text += "; the measure that was named is judged alone." if figures["aim"] else "."
-    return text + " Shares change by percentage points (pp)." * any(
-        one["unit"] == "%" for one in figures["measures"]
-    )
+    if any(one["unit"] == "%" for one in figures["measures"]):
+        text += " Shares change by percentage points (pp)."
+    return text
 
 
 def cautions(figures: Figures) -> Iterator[str]:
@@ -86,7 +89,8 @@ def cautions(figures: Figures) -> Iterator[str]:
     ]:
         yield f"Left out: {', '.join(left_out)}."
     if len(set(abandoned := figures["left_out"]["abandoned"])) > 1:
-        yield f"Abandoned: {_each(figures, abandoned)}. If the worst games get abandoned, the rest flatter a version."
+        each = (f"{count} of “{name}”" for count, name in zip(abandoned, version_names(figures), strict=True))
+        yield f"Abandoned: {' and '.join(each)}. If the worst games get abandoned, the rest flatter a version."
     if all(people["players"]) and people["players"][0] != people["players"][1]:
         counts = (", ".join(map(str, side)) for side in people["players"])
         yield f"The numbers of players differ: {' against '.join(counts)}. Filter by one to compare like with like."
@@ -103,48 +107,8 @@ def cautions(figures: Figures) -> Iterator[str]:
         )
 
 
-def measure_rows(measures: list[Figures]) -> list[list[Any]]:
-    """Every number, for a spreadsheet."""
-    levels = [(side, name) for side in SIDES for name in ("mean", "n", "clusters")]
-    header = ["measure", "label", "players", *map("_".join, levels), "difference", "ci_low", "ci_high"]
-    rows: list[list[Any]] = [
-        [*header, "p", "p_adjusted", "verdict", "planned_change", "more_first", "more_second"]
-    ]
-    for one in measures:
-        for column in (column for column in COLUMNS if one[column]):
-            cell = one[column]
-            plan = [cell["plan"]["change"], *cell["plan"]["more"]] if cell["plan"] else [None] * 3
-            numbers = [
-                *(cell[side][name] for side, name in levels),
-                cell["difference"],
-                *(cell["ci"] or [None] * 2),
-            ]
-            rows.append(
-                [
-                    one["key"],
-                    one["label"],
-                    column,
-                    *numbers,
-                    cell["p"],
-                    cell["p_adjusted"],
-                    cell["verdict"],
-                    *plan,
-                ]
-            )
-    return rows
-
-
 def _table(figures: Figures, measures: list[Figures]) -> list[list[Any]]:
-    rows = [
-        [
-            "Measure",
-            "Played by",
-            *(figures[side]["name"] for side in SIDES),
-            "Change",
-            "95% interval",
-            "Verdict",
-        ]
-    ]
+    rows = [["Measure", "Played by", *version_names(figures), "Change", "95% interval", "Verdict"]]
     for one in measures:
         for column in (column for column in COLUMNS if one[column]):
             cell, numbers = one[column], Numbers(one, one[column], short=True)
@@ -178,7 +142,7 @@ def _chart(figures: Figures, measure: Figures) -> charts.Chart | None:
 
 
 def _verdict(figures: Figures) -> Panel:
-    named = [one for one in figures["measures"] if figures["aim"] and one["key"] == figures["aim"]["measure"]]
+    named = [one for one in figures["measures"] if is_the_aim(figures, one)]
     bases = [(column_name(figures, column), column_basis(figures, column)) for column in COLUMNS]
     return Panel(
         "verdict",
@@ -195,22 +159,18 @@ def _verdict(figures: Figures) -> Panel:
 def _rules(figures: Figures) -> Panel:
     rules, note = figures["rules"], figures["second"]["note"]
     rows = [[one["part"], one["name"], one["first"], one["second"]] for one in rules["values"]]
-    said = [f"{name}: {first} → {second}" for _, name, first, second in rows[:6]]
-    said += [f"{len(rows) + rules['more'] - 6:,} more"] * (len(rows) > 6)
+    said = [f"{name}: {first} → {second}" for _, name, first, second in rows[:MOST_RULES_NAMED]]
+    if more := len(rows) + rules["more"] - len(said):
+        said.append(f"{more:,} more")
     for text in rules["texts"]:
         lines = [line for line in text["lines"] if line["kind"] in ("added", "removed")]
         said.append(f"{text['name']}: {counted(len(lines), 'line')} added or removed")
         for line in lines:
-            rows.append(
-                [
-                    text["part"],
-                    text["name"],
-                    *(line["text"] * (line["kind"] == kind) for kind in ("removed", "added")),
-                ]
-            )
-    answer = f"{'; '.join(said)}." if said else "The change is not described here." * (not note)
-    header = ["Part", "Rule", *(figures[side]["name"] for side in SIDES)]
-    answer = f"“{note}” {answer}".strip() if note else answer
+            cells = ("", line["text"]) if line["kind"] == "added" else (line["text"], "")
+            rows.append([text["part"], text["name"], *cells])
+    sentences = [f"“{note}”" if note else "", f"{'; '.join(said)}." if said else ""]
+    answer = " ".join(sentences).strip() or "The change is not described here."
+    header = ["Part", "Rule", *version_names(figures)]
     return Panel(
         "rules", "What changed in the rules?", answer, rows=[header, *rows] if rows else [], wide=True
     )
@@ -240,12 +200,9 @@ def present(figures: Figures) -> Dashboard:
     for area, measures in groupby(figures["measures"], lambda one: Area(one["area"])):
         panels.append(_area(figures, area, list(measures)))
     counts = [
-        (
-            f"{'game' if count == 1 else 'games'} of {figures[side]['name']} by {column_name(figures, column)}",
-            count,
-        )
+        (f"{'game' if count == 1 else 'games'} of {name} by {column_name(figures, column)}", count)
         for column in COLUMNS
         if any(figures[column]["games"])
-        for side, count in zip(SIDES, figures[column]["games"], strict=True)
+        for name, count in zip(version_names(figures), figures[column]["games"], strict=True)
     ]
     return Dashboard(counts, panels, list(cautions(figures)))

@@ -1,8 +1,6 @@
-"""Two rule versions compared: the figures, and the dashboard that says what they mean."""
+"""Two rule versions compared, as the figures that `compare --json` prints."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Any
 
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.models import RuleVersion
@@ -12,13 +10,10 @@ from backtalk_analytics.analyses import Choices
 from backtalk_analytics.comparison.aims import aim_of, named_at
 from backtalk_analytics.comparison.conclusions import conclude
 from backtalk_analytics.comparison.evidence import gather, sessions_of
-from backtalk_analytics.comparison.panels import present
 from backtalk_analytics.comparison.rules import rule_changes
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.contrasts import contrast, judge
 from backtalk_analytics.statistics.metric_names import describe_metric, metric_order
-
-__all__ = ["compare_versions", "present"]
 
 
 def check_pair(first: RuleVersion, second: RuleVersion) -> None:
@@ -73,14 +68,3 @@ def compare_versions(
             "games_before_naming": len(counted & earlier),
         }
     return figures | conclude(figures)
-
-
-def observations(first: RuleVersion, second: RuleVersion, chosen: Choices) -> Iterator[Sequence[Any]]:
-    """A header, then each measure of each game and response that the comparison counts."""
-    evidence = gather((first, second), chosen, silent)
-    yield "players", "version", "cluster", "game", "measure", "total", "n"
-    for name, column in (("people", evidence.people), ("bots", evidence.bots)):
-        for version, side in zip((first, second), column.sides, strict=True):
-            for one in side:
-                for key, (total, n) in one.metrics.items():
-                    yield name, version.name, one.cluster, one.key, key, float(total), n

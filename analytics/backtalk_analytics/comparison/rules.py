@@ -14,6 +14,7 @@ from backtalk_analytics.statistics import Figures
 
 MOST_CHANGES = 200
 MOST_LINES = 400
+CUSTOM_FIELDS = "Custom fields"
 Rules = dict[tuple[str, str], Any]
 """Each rule's value, by its part and its name."""
 
@@ -45,7 +46,7 @@ def _rules(version: RuleVersion) -> Rules:
     described = setups.description_of(version)
     for role in described.roles:
         dealt = "the other seats" if role.count is None else f"{role.count} dealt"
-        words = (dealt, role.side and f"side {role.side}", "informed" * role.informed)
+        words = (dealt, role.side and f"side {role.side}", "informed" if role.informed else "")
         rules["Roles", role.name] = ", ".join(filter(None, words))
     for fact in described.facts:
         knowers = "the informed" if fact.known_by is None else ", ".join(fact.known_by) or "nobody"
@@ -59,7 +60,7 @@ def _rules(version: RuleVersion) -> Rules:
     for source in own:
         rules |= _source(source)
     fields = sorted(version.fields.items())
-    return rules | {("Custom fields", name): text for name, text in fields if name not in aims.FIELDS}
+    return rules | {(CUSTOM_FIELDS, name): text for name, text in fields if name not in aims.FIELDS}
 
 
 def _text_changes(before: str, after: str) -> Figures:
@@ -80,15 +81,15 @@ def rule_changes(first: RuleVersion, second: RuleVersion) -> Figures:
             names.setdefault(key, (part, name))
     values, texts = [], []
     for key, old, new in changes(before, after):
-        about = dict(zip(("part", "name"), names[key], strict=True))
+        part, name = names[key]
         whole = before.get(key, ""), after.get(key, "")
         if all(isinstance(one, str) for one in whole) and any("\n" in one for one in whole):
             if (diff := _text_changes(*whole))["lines"]:
-                texts.append(about | diff)
+                texts.append({"part": part, "name": name} | diff)
         else:
-            absent = "0" if about["name"].startswith("copies of ") else "not set"
-            shown = (one if key in side else absent for one, side in ((old, before), (new, after)))
-            values.append(about | dict(zip(("first", "second"), shown, strict=True)))
+            absent = "0" if name.startswith("copies of ") else "not set"
+            old, new = old if key in before else absent, new if key in after else absent
+            values.append({"part": part, "name": name, "first": old, "second": new})
     parts = list(dict.fromkeys(value["part"] for value in values))
     values.sort(key=lambda value: parts.index(value["part"]))
     return {"values": values[:MOST_CHANGES], "more": max(0, len(values) - MOST_CHANGES), "texts": texts}

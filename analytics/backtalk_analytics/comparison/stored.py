@@ -10,7 +10,8 @@ from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.joining.stored_results import discarding_results
 from backtalk.models import Job, RuleVersion, Study
 from backtalk_analytics.analyses import Choices
-from backtalk_analytics.comparison.results import compare_versions, present
+from backtalk_analytics.comparison.panels import present
+from backtalk_analytics.comparison.results import compare_versions
 from backtalk_analytics.experiments.results import paired_variants
 from backtalk_analytics.reports import Latest, keep_report, latest_result
 

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from backtalk_analytics.comparison.wording import Numbers, roughly, unit_of, verdict_words
+from backtalk_analytics.comparison.wording import Numbers, is_the_aim, roughly, unit_of, verdict_words
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.contrasts import Verdict
@@ -19,8 +19,8 @@ def _cell(measure: Figures, cell: Figures, span: float) -> Figures:
         "words": verdict_words(cell),
     }
     if cell["ci"]:
-        places = (f"{50 + 47 * value / span:.1f}%" for value in (*cell["ci"], cell["difference"]))
-        shown |= {"interval": numbers.interval, **dict(zip(("low", "high", "dot"), places, strict=True))}
+        low, high, dot = (f"{50 + 47 * value / span:.1f}%" for value in (*cell["ci"], cell["difference"]))
+        shown |= {"interval": numbers.interval, "low": low, "high": high, "dot": dot}
     if plan and any(plan["more"]) and cell["verdict"] not in (Verdict.CHANGED, Verdict.HINT):
         more = counted(roughly(max(plan["more"])), f"more {unit_of(measure)}")
         shown["plan"] = f"About {more} of each to see {numbers.planned(plan)}"
@@ -34,7 +34,7 @@ def measure_table(figures: Figures, columns: list[str]) -> list[tuple[str, str, 
         cells = [measure[column] for column in columns]
         span = max((abs(limit) for cell in cells if cell for limit in cell["ci"] or ()), default=1)
         return measure | {
-            "named": bool(figures["aim"]) and measure["key"] == figures["aim"]["measure"],
+            "named": is_the_aim(figures, measure),
             "cells": [cell and _cell(measure, cell, span) for cell in cells],
         }
 

@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from backtalk.access import Right, require
 from backtalk.models import Membership
 from backtalk.pages.base import show, study_page
-from backtalk_analytics.comparison import panels, results, stored
+from backtalk_analytics.comparison import downloads, panels, stored
 from backtalk_analytics.comparison.aims import set_aim
 from backtalk_analytics.comparison.forms import AimForm, PairForm
 from backtalk_analytics.comparison.table import measure_table
@@ -68,7 +68,7 @@ def rows(request: HttpRequest, member: Membership, every_game: bool = False) -> 
     if not form.is_valid():
         raise Http404
     if every_game:
-        return csv_response(f"{study.slug}-comparison-games", results.observations(*form.choice()))
+        return csv_response(f"{study.slug}-comparison-games", downloads.game_rows(*form.choice()))
     if not (report := stored.latest_comparison(study, *form.choice()).report):
         raise Http404
-    return csv_response(f"{study.slug}-comparison", panels.measure_rows(report.figures["measures"]))
+    return csv_response(f"{study.slug}-comparison", downloads.measure_rows(report.figures["measures"]))

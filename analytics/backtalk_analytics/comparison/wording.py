@@ -8,12 +8,17 @@ from backtalk_analytics.statistics.contrasts import Verdict
 from backtalk_analytics.statistics.metric_names import Area
 
 COLUMNS = ("people", "bots")
+SIDES = ("first", "second")
 VERDICTS = {
     Verdict.HINT: "Only a hint",
     Verdict.OPEN: "Can’t tell",
     Verdict.NO_INTERVAL: "Too few to tell",
     Verdict.ONE_VERSION: "One version only",
 }
+
+
+def version_names(figures: Figures) -> tuple[str, str]:
+    return figures["first"]["name"], figures["second"]["name"]
 
 
 def column_name(figures: Figures, column: str) -> str:
@@ -24,6 +29,17 @@ def column_name(figures: Figures, column: str) -> str:
     return f"simulated {name}" if people["simulated"] else name
 
 
+def plays_in_groups(figures: Figures, column: str) -> bool:
+    """Whether some of its games count together, because the same people played them."""
+    about = figures[column]
+    more_games = any(games > groups for games, groups in zip(about["games"], about["clusters"], strict=True))
+    return column == "people" and more_games
+
+
+def is_the_aim(figures: Figures, measure: Figures) -> bool:
+    return bool(figures["aim"]) and measure["key"] == figures["aim"]["measure"]
+
+
 class Numbers:
     """Writes one cell's numbers, all to the place that its interval warrants."""
 
@@ -31,7 +47,7 @@ class Numbers:
         self.unit: str = measure["unit"]
         self.cell, self.short = cell, short
         self.scale = 100 if self.unit == "%" else 1
-        ci, means = cell["ci"], (cell[side]["mean"] or 0 for side in ("first", "second"))
+        ci, means = cell["ci"], (cell[side]["mean"] or 0 for side in SIDES)
         size = (ci[1] - ci[0] if ci else max(map(abs, means)) / 3) * self.scale
         self.places = min(4, max(0, 1 - math.floor(math.log10(size)))) if size else 0
 
@@ -42,9 +58,7 @@ class Numbers:
         mean = self.cell[side]["mean"]
         if mean is None:
             return "–"
-        whole = all(
-            round((self.cell[one]["mean"] or 0) * self.scale, 9) % 1 == 0 for one in ("first", "second")
-        )
+        whole = all(round((self.cell[one]["mean"] or 0) * self.scale, 9) % 1 == 0 for one in SIDES)
         text = self._plain(mean).partition(".")[0] if whole else self._plain(mean)
         return f"{text}%" if self.unit == "%" else text
 
@@ -85,7 +99,7 @@ def verdict_words(cell: Figures) -> str:
 def roughly(count: int) -> int:
     """Upwards, to two figures: a plan is not exact."""
     step = 10 ** max(0, len(str(count)) - 2)
-    return int(-(-count // step) * step)
+    return int(math.ceil(count / step) * step)
 
 
 def unit_of(measure: Figures) -> str:

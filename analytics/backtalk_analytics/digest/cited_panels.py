@@ -20,6 +20,7 @@ from backtalk_analytics.selection import SelectionForm
 from backtalk_analytics.statistics import Figures
 
 SIMULATED = " From simulated games."
+NOT_COMPUTED = "Open it to compute it again."
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,19 @@ class CitedPanel:
 
 
 def _worded(panels: list[Figures], key: str, remarks: str, question: str) -> tuple[str, str]:
+    """The panel's question and its answer. `question` stands in while there is no such panel."""
     for panel in panels:
         if panel["key"] == key:
             return panel["question"], f"{panel['answer']} {panel['basis']}".strip() + remarks
-    return question, "Open it to compute it again."
+    return question, NOT_COMPUTED
 
 
 def _in_report(study: Study, report: Report | None, key: str, question: str) -> tuple[str, str]:
     if report is None:
-        return _worded([], key, "", question)
-    remarks = SIMULATED * (report.figures["source"] == Source.SIMULATED)
-    remarks += " The data has changed since." * (report.revision < study.revision)
+        return question, NOT_COMPUTED
+    remarks = SIMULATED if report.figures["source"] == Source.SIMULATED else ""
+    if report.revision < study.revision:
+        remarks += " The data has changed since."
     return _worded(report.dashboard["panels"], key, remarks, question)
 
 
@@ -88,7 +91,6 @@ def _of_experiment(study: Study, citation: Citation, asked: QueryDict) -> CitedP
 
 
 def cited_panel(study: Study, citation: Citation) -> CitedPanel | None:
-    find = {stored.KIND: _of_comparison, showing.DASHBOARD: _of_experiment}.get(
-        citation.dashboard, _of_dashboard
-    )
+    finders = {stored.KIND: _of_comparison, showing.DASHBOARD: _of_experiment}
+    find = finders.get(citation.dashboard, _of_dashboard)
     return find(study, citation, QueryDict(citation.filters))

@@ -96,7 +96,8 @@ def _problems(member: Membership) -> Iterator[Concern]:
     found: list[Any] = list(open_problems(member.study).order_by("-pk").values_list("pk", "title"))
     if found:
         links = [(title, _url(member, "problem", pk)) for pk, title in found[:LISTED]]
-        links += [("All problems", _url(member, "problems"))] * (len(found) > LISTED)
+        if len(found) > LISTED:
+            links.append(("All problems", _url(member, "problems")))
         yield Concern(f"{counted(len(found), 'design problem is', 'design problems are')} open.", links)
 
 

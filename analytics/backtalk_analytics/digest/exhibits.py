@@ -17,7 +17,7 @@ from backtalk_analytics.digest.citations import Citation, cite_answer, cite_note
 from backtalk_analytics.digest.cited_panels import cited_panel
 from backtalk_analytics.digest.models import Cited
 from backtalk_surveys.forms.answers import as_text
-from backtalk_surveys.forms.definition import TEXTS
+from backtalk_surveys.forms.definition import TEXTS, Item
 from backtalk_surveys.interviews import readable_notes
 from backtalk_surveys.models import InterviewNote, Response
 from backtalk_surveys.reading import codebooks, usable_notes, usable_responses
@@ -71,9 +71,8 @@ def _events(
         if event := cited.get((session.pk, citation.key)):
             while later := corrections.get((session.pk, event.number)):
                 event = later
-            if event.kind not in (Kind.ERASED, Kind.RETRACTION) and event.number not in withheld.get(
-                session.pk, ()
-            ):
+            gone = event.kind in (Kind.ERASED, Kind.RETRACTION)
+            if not gone and event.number not in withheld.get(session.pk, ()):
                 yield citation, session, event
 
 
@@ -84,10 +83,8 @@ def _notes(
     return [note for note in rows if cite_note(note) in citations]
 
 
-def _answers(
-    study: Study, citations: Sequence[Citation]
-) -> Iterator[tuple[Citation, Response, str, bool, str]]:
-    """Each with its question, whether it is a text, and the answer. Personal data is never evidence."""
+def _answers(study: Study, citations: Sequence[Citation]) -> Iterator[tuple[Citation, Response, Item, str]]:
+    """Each with its question and the answer. Personal data is never evidence."""
     if not citations:
         return
     books, wanted = codebooks(study), set(citations)
@@ -96,7 +93,7 @@ def _answers(
         book = books[response.form_id]
         for item, _, value in book.lines(response):
             if value is not None and (citation := cite_answer(book.form.key, response, item.key)) in wanted:
-                yield citation, response, item.title, item.kind in TEXTS, as_text(value)
+                yield citation, response, item, as_text(value)
 
 
 def _panels(study: Study, citations: Sequence[Citation]) -> Found:
@@ -130,22 +127,26 @@ def exhibits(member: Membership, citations: Collection[Citation]) -> dict[Citati
             url = reverse("session-summary", args=[study.slug, session.pk])
             found[citation] = Exhibit("session", session.note, url, session)
     for note in _notes(readable_notes(member), _of_kind(citations, Cited.NOTE), sessions):
-        session, allowed = sessions[note.seat.session.key], bool(note.person and note.person.pk in agreed)
-        label, url = "quote" if note.quote else "interview note", _at_turn(session, note.turn)
+        session = sessions[note.seat.session.key]
         found[cite_note(note)] = Exhibit(
-            label, note.text, url, session, note.turn, note.question, note.quote, allowed
+            "quote" if note.quote else "interview note",
+            note.text,
+            _at_turn(session, note.turn),
+            session,
+            note.turn,
+            question=note.question,
+            own_words=note.quote,
+            may_be_quoted=bool(note.person and note.person.pk in agreed),
         )
-    for citation, response, question, is_text, text in _answers(study, _of_kind(citations, Cited.ANSWER)):
-        url, person = reverse("response", args=[study.slug, response.pk]), response.person
+    for citation, response, item, text in _answers(study, _of_kind(citations, Cited.ANSWER)):
         found[citation] = Exhibit(
             "answer",
             text,
-            url,
+            reverse("response", args=[study.slug, response.pk]),
             response.session,
-            None,
-            question,
-            is_text,
-            bool(person and person.pk in agreed),
+            question=item.title,
+            own_words=item.kind in TEXTS,
+            may_be_quoted=bool(response.person and response.person.pk in agreed),
         )
     return found
 

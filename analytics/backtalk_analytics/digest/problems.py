@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery, Value
@@ -14,9 +14,7 @@ from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk_analytics.digest import limits
 from backtalk_analytics.digest.models import Problem, State, Verdict
-from backtalk_analytics.digest.naming import name_remover
 from backtalk_analytics.digest.rates import NEVER, Rate, VersionRates
-from backtalk_analytics.digest.stocktaking import latest_stock
 
 
 def study_problems(study: Study) -> QuerySet[Problem]:
@@ -81,7 +79,6 @@ class Stage:
 class Followed:
     id: int
     title: str
-    description: str
     game: str
     moment: str
     tag: str
@@ -122,7 +119,6 @@ def follow(problems: Sequence[Problem], rates: dict[str, VersionRates]) -> list[
         Followed(
             problem.pk,
             problem.title,
-            problem.description,
             problem.game.name,
             problem.moment,
             problem.tag,
@@ -132,25 +128,4 @@ def follow(problems: Sequence[Problem], rates: dict[str, VersionRates]) -> list[
             ],
         )
         for problem in problems
-    ]
-
-
-def problem_list(study: Study) -> list[Followed]:
-    """For readers outside the study: the open ones first, with no evidence and no participant's name."""
-    if not (problems := list(study_problems(study))):
-        return []
-    followed = follow(problems, latest_stock(study, "versions").data)
-    texts = ("title", "description", "moment", "tag")
-    unnamed = name_remover(
-        study,
-        [getattr(one, name) for one in followed for name in texts]
-        + [stage.note for one in followed for stage in one.stages],
-    )
-    return [
-        replace(
-            one,
-            stages=[replace(stage, note=unnamed(stage.note)) for stage in one.stages],
-            **{name: unnamed(getattr(one, name)) for name in texts},  # type: ignore[arg-type]
-        )
-        for one in sorted(followed, key=lambda one: not one.open)
     ]

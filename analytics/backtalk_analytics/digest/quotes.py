@@ -1,6 +1,6 @@
 """Players' own words, where they have agreed to be quoted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from django.db.models import Q, QuerySet
@@ -27,27 +27,19 @@ class Quote:
     text: str
     question: str
     """What they were asked, if anything."""
-    tags: tuple[str, ...]
     game: str
     version: str
-    turn: int | None
     simulated: bool
     citation: Citation
     """For members only: the keys in it may tell who spoke."""
 
 
 def _quote(
-    text: str,
-    citation: Citation,
-    session: Session | None,
-    rules: RuleVersion | None,
-    question: str = "",
-    tags: Iterable[str] = (),
-    turn: int | None = None,
+    text: str, question: str, citation: Citation, session: Session | None, rules: RuleVersion | None
 ) -> Quote:
     game, version = (rules.game.name, rules.name) if rules else ("", "")
     simulated = session is not None and session.source == Source.SIMULATED
-    return Quote(text, question, tuple(tags), game, version, turn, simulated, citation)
+    return Quote(text, question, game, version, simulated, citation)
 
 
 def _of_people_who_agreed(study: Study) -> Q:
@@ -59,9 +51,7 @@ def _from_interviews(study: Study, sessions: QuerySet[Session]) -> Iterator[Quot
     notes = usable_notes(study).filter(_of_people_who_agreed(study), quote=True, seat__session__in=sessions)
     for note in notes.select_related("seat__session__version__game"):
         session = note.seat.session
-        yield _quote(
-            note.text, cite_note(note), session, session.version, note.question, note.tags, note.turn
-        )
+        yield _quote(note.text, note.question, cite_note(note), session, session.version)
 
 
 def _from_answers(study: Study, wanted: Q) -> Iterator[Quote]:
@@ -71,14 +61,11 @@ def _from_answers(study: Study, wanted: Q) -> Iterator[Quote]:
             continue  # Published since the forms were read.
         for item, _, value in book.lines(response):
             if item.kind in TEXTS and isinstance(value, str):
-                citation, tags = (
-                    cite_answer(book.form.key, response, item.key),
-                    response.tags.get(item.key, ()),
-                )
-                yield _quote(value, citation, response.session, response.rules, item.title, tags)
+                citation = cite_answer(book.form.key, response, item.key)
+                yield _quote(value, item.title, citation, response.session, response.rules)
 
 
-def said_with_leave(record: SessionRecord, place: int, event: EventRecord, agreed: set[str]) -> bool:
+def _speaker_agreed(record: SessionRecord, place: int, event: EventRecord, agreed: set[str]) -> bool:
     """If the log cannot tell which of two people sat in the seat, both must have agreed."""
     first = next((one for one in record.events if one.number == place), event)
     speakers = Holders(record.seats, record.events).at(replace(first, seat=event.seat, turn=event.turn))
@@ -93,31 +80,22 @@ def _from_logs(study: Study, sessions: QuerySet[Session]) -> Iterator[Quote]:
     for session, record in with_events(pairs, (QUOTE, *CHANGES)):
         for place, event in standing(record.events).items():
             text = said(event.data, "text") if event.kind == QUOTE else ""
-            if text and said_with_leave(record, place, event, agreed):
+            if text and _speaker_agreed(record, place, event, agreed):
                 citation = Citation(kind=Cited.EVENT, session=session.key, key=event.key)
-                yield _quote(text, citation, session, session.version, turn=event.turn)
+                yield _quote(text, "", citation, session, session.version)
 
 
-def consented_quotes(
-    study: Study, sessions: QuerySet[Session] | Iterable[Session] | None = None
-) -> list[Quote]:
+def consented_quotes(study: Study, session: Session | None = None) -> list[Quote]:
     """Interview quotes, logged quotes, then text answers, with participants' names taken out.
 
-    Only of sessions that are over. With no `sessions`, also the answers that belong to none.
+    Only of sessions that are over. With no `session`, of them all, and also the answers that belong to none.
     """
     over = study.sessions.exclude(status=Status.RUNNING)
-    if isinstance(sessions, QuerySet):
-        over = over.filter(pk__in=sessions.values_list("pk", flat=True))
-    elif sessions is not None:
-        over = over.filter(pk__in=[session.pk for session in sessions])
-    answered = Q(session__in=over) | Q(session=None) if sessions is None else Q(session__in=over)
+    if session:
+        over = over.filter(pk=session.pk)
+    answered = Q(session__in=over) if session else Q(session__in=over) | Q(session=None)
     quotes = [*_from_interviews(study, over), *_from_logs(study, over), *_from_answers(study, answered)]
     if not quotes:
         return []
-    unnamed = name_remover(study, (text for one in quotes for text in (one.text, one.question, *one.tags)))
-    return [
-        replace(
-            one, text=unnamed(one.text), question=unnamed(one.question), tags=tuple(map(unnamed, one.tags))
-        )
-        for one in quotes
-    ]
+    unnamed = name_remover(study, (text for one in quotes for text in (one.text, one.question)))
+    return [replace(one, text=unnamed(one.text), question=unnamed(one.question)) for one in quotes]

@@ -8,6 +8,7 @@ from backtalk.games import study_versions
 from backtalk.jobs.progress import Progress
 from backtalk.models import Study
 from backtalk.records import Source, Status
+from backtalk_analytics.comparison.evidence import changed_in_mid_game
 from backtalk_analytics.digest.limits import CODES_A_VERSION
 from backtalk_analytics.digest.moments import MOMENTS
 from backtalk_analytics.statistics.intervals import Interval, clustered_mean
@@ -69,7 +70,7 @@ def version_rates(study: Study, progress: Progress) -> dict[str, VersionRates]:
     counted = study.sessions.filter(pilot=False).exclude(status=Status.RUNNING)
     groups: dict[tuple[str, str, bool], list[Played[dict[str, int]]]] = defaultdict(list)
     for one in summarised(MOMENTS, counted, progress):
-        if not one.fields.get("rule_changed"):
+        if not changed_in_mid_game(one.fields):
             groups[one.game, one.version, one.source == Source.SIMULATED].append(one)
     tags, found = _tags_by_session(study), {}
     for version in study_versions(study):

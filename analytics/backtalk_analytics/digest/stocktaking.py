@@ -29,7 +29,9 @@ def take_stock(job: Job, progress: Progress) -> None:
     values = {"revision": study.revision, "versions": rates, "loose_ends": find_loose_ends(study, rates)}
     with transaction.atomic():
         lock_study(study)
-        if Job.objects.filter(pk=job.pk).exists():  # Else the study's results were discarded meanwhile.
+        discarded = not Job.objects.filter(pk=job.pk).exists()
+        overtaken = Stocktake.objects.filter(study=study, revision__gt=study.revision).exists()
+        if not (discarded or overtaken):
             Stocktake.objects.update_or_create(study=study, defaults=values)
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 
 from django.utils.text import get_text_list
@@ -25,7 +25,7 @@ from backtalk_surveys.forms.scoring import score_range
 from backtalk_surveys.models import AFTER_PLAY
 from backtalk_surveys.reading import codebooks, usable_responses
 
-TURNS_LISTED = 8
+MOST_LISTED = 8
 REMARKS: dict[str, str] = {
     Logged.NOTE: "note",
     Logged.ILLEGAL_MOVE: "illegal move",
@@ -57,7 +57,7 @@ class ScaleScore:
 
 @dataclass(frozen=True)
 class Summary:
-    verdict: str
+    headline: str
     race: Race | None
     seats: list[SeatRecord]
     moments: list[Line]
@@ -68,10 +68,10 @@ class Summary:
 
 
 def _first_few(names: list[str]) -> str:
-    return ", ".join(names[:TURNS_LISTED]) + ", …" * (len(names) > TURNS_LISTED)
+    return ", ".join([*names[:MOST_LISTED], "…"] if len(names) > MOST_LISTED else names)
 
 
-def _verdict(record: SessionRecord, seats: list[SeatRecord]) -> str:
+def _headline(record: SessionRecord, seats: list[SeatRecord]) -> str:
     winners = [seat for seat in seats if seat.won]
     if record.status == Status.ABANDONED:
         return "The game was abandoned."
@@ -83,20 +83,25 @@ def _verdict(record: SessionRecord, seats: list[SeatRecord]) -> str:
     return f"{names} won."
 
 
-def _race(session: Session, record: SessionRecord) -> Race | None:
-    if record.status != Status.FINISHED:
-        return None
+def _race(session: Session, record: SessionRecord) -> tuple[Race | None, bool]:
+    """How the lead went, if the game was finished, and whether the lowest score wins."""
     races = read_races(record, None)
     if events := engine_events(record.events):
         with suppress(Refusal, *MISFIT):  # The log may no longer fit the engine.
             parameters = parameters_of(session.version, simulation=True)
             races = read_races(record, engine_of(session.version).replay(parameters, events))
     rules = (session.version.game.name, session.version.name)
-    return races.read(lowest_wins=rules in lowest_winning(session.study, [(*rules, races.vote)]))
+    lowest_wins = rules in lowest_winning(session.study, [(*rules, races.vote)])
+    return races.read(lowest_wins) if record.status == Status.FINISHED else None, lowest_wins
 
 
-def _line(record: SessionRecord, event: EventRecord, label: str, text: str) -> Line:
-    return Line(event.turn, label, text, Citation(kind=Cited.EVENT, session=record.key, key=event.key))
+def _ranked(seats: list[SeatRecord], lowest_wins: bool) -> list[SeatRecord]:
+    sign = 1 if lowest_wins else -1
+    return sorted(seats, key=lambda seat: (not seat.won, seat.score is None, sign * (seat.score or 0)))
+
+
+def _cite(record: SessionRecord, event: EventRecord) -> Citation:
+    return Citation(kind=Cited.EVENT, session=record.key, key=event.key)
 
 
 def _moments(record: SessionRecord) -> list[Line]:
@@ -110,27 +115,20 @@ def _moments(record: SessionRecord) -> list[Line]:
         turns = list(dict.fromkeys(str(event.turn) for event in events if event.turn is not None))
         seats = list(dict.fromkeys(event.seat for event in events if event.seat))
         when = f"{'turn' if len(turns) == 1 else 'turns'} {_first_few(turns)}" if turns else ""
-        line = _line(
-            record,
-            events[0],
-            code + f" ×{count}" * (count > 1),
+        label, text = (
+            f"{code} ×{count}" if count > 1 else code,
             " · ".join(filter(None, [when, _first_few(seats)])),
         )
-        lines.append(replace(line, turn=None))
+        lines.append(Line(None, label, text, _cite(record, events[0])))
     return lines
 
 
 def _remarks(record: SessionRecord) -> list[Line]:
-    found = [
-        _line(
-            record,
-            event,
-            REMARKS[event.kind],
-            ": ".join(filter(None, [event.seat, said(event.data, "text")])),
-        )
-        for event in standing(record.events).values()
-        if event.kind in REMARKS
-    ]
+    found = []
+    for event in standing(record.events).values():
+        if event.kind in REMARKS:
+            text = ": ".join(filter(None, [event.seat, said(event.data, "text")]))
+            found.append(Line(event.turn, REMARKS[event.kind], text, _cite(record, event)))
     return sorted(found, key=lambda line: (line.turn is None, line.turn or 0))
 
 
@@ -152,12 +150,13 @@ def summarise_session(session: Session) -> Summary:
     """Of a session that is over."""
     [(_, record)] = with_usable_events(with_seats(Session.objects.filter(pk=session.pk)))
     seats = [seat for seat in record.seats if seat.kind != SeatKind.NPC]
+    race, lowest_wins = _race(session, record)
     return Summary(
-        _verdict(record, seats),
-        _race(session, record),
-        sorted(seats, key=lambda seat: (not seat.won, -(seat.score or 0))),
+        _headline(record, seats),
+        race,
+        _ranked(seats, lowest_wins),
         _moments(record),
         _remarks(record),
-        consented_quotes(session.study, [session]),
+        consented_quotes(session.study, session),
         *_scores(session),
     )

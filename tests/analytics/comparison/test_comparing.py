@@ -13,7 +13,8 @@ from backtalk.night.description import Description
 from backtalk.studies import create_study
 from backtalk_analytics.comparison.aims import Aim, aim_of, set_aim
 from backtalk_analytics.comparison.example import name_aims
-from backtalk_analytics.comparison.results import compare_versions, present
+from backtalk_analytics.comparison.panels import present
+from backtalk_analytics.comparison.results import compare_versions
 from backtalk_analytics.comparison.rules import rule_changes
 from backtalk_analytics.experiments import estimating
 from tests.analytics.experiments.making import finished

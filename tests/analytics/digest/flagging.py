@@ -1,6 +1,8 @@
-"""Sessions with flagged moments and quotes."""
+"""Sessions with flagged moments and quotes, and the problems that follow them."""
 
 from backtalk import log, sessions
+from backtalk_analytics.digest.problems import follow, study_problems
+from backtalk_analytics.digest.stocktaking import latest_stock
 from backtalk_surveys.interviews import add_note
 from tests.makers import SEATS, entry, finish
 
@@ -15,6 +17,10 @@ def played(version, *codes, **details):
     log.append_all(session, [moment(code, turn) for turn, code in enumerate(codes, 1)])
     finish(session, "Red")
     return session
+
+
+def followed(study):
+    return follow(study_problems(study), latest_stock(study, "versions").data)
 
 
 def say(session, seat, text, quote=True, tags=""):

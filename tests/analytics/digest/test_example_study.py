@@ -13,9 +13,9 @@ from backtalk_analytics.digest.citations import citation_of
 from backtalk_analytics.digest.example.filling import fill_paper_game
 from backtalk_analytics.digest.exhibits import still_there
 from backtalk_analytics.digest.models import Evidence
-from backtalk_analytics.digest.problems import problem_list
 from backtalk_analytics.digest.quotes import consented_quotes
 from backtalk_analytics.machine_play import example as machine_play
+from tests.analytics.digest.flagging import followed
 from tests.makers import PASSWORD, make_user, pages_for
 
 
@@ -41,7 +41,7 @@ def test_the_example_has_simulated_data_for_every_dashboard(db, client):
     quotes = consented_quotes(study)
     assert {(quote.text.split()[0], quote.simulated) for quote in quotes} == {("(Simulated)", True)}
     assert {re.sub(r"\d", "", one.pseudonym) for one in study.participants.all()} == {"Simulated player "}
-    toll, runaway = ([stage.moments["per_session"] for stage in one.stages] for one in problem_list(study))
+    runaway, toll = ([stage.moments["per_session"] for stage in one.stages] for one in followed(study))
     assert runaway[0] > 3 * runaway[1]
     assert toll[1] > 2 * toll[0]
     assert len(still_there(study, [citation_of(one) for one in Evidence.objects.all()])) == 8

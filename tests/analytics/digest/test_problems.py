@@ -11,8 +11,8 @@ from backtalk.night import setups
 from backtalk.night.description import read_description
 from backtalk_analytics.digest import limits
 from backtalk_analytics.digest.models import Evidence, Problem
-from backtalk_analytics.digest.problems import problem_list, save_problem, set_status
-from tests.analytics.digest.flagging import moment, played, say
+from backtalk_analytics.digest.problems import save_problem, set_status
+from tests.analytics.digest.flagging import followed, moment, played, say
 from tests.makers import add_member, api_for, entry, finish, make_user, make_version, pages_for, write_tables
 from tests.surveys.makers import consent, publish, respond, table
 
@@ -66,15 +66,16 @@ def test_the_rate_is_followed_across_versions_without_pilots_or_simulations(stud
     first, second, _ = (make_version(study, name=name) for name in ("v1", "v2", "v3"))
     counts = [3, 2, 4, 2, 0]
     for count in counts:
-        played(first, *["Bored"] * count, "confused")
+        played(first, *["Bored"] * count, "confused", fields={"rule_changed": "no"})
     played(first, "bored", pilot=True)
+    played(first, "bored", fields={"Rule changed": "Yes"})
     played(first, "bored", source="simulated")
     played(second, "confused", source="simulated")
     problem = make_problem(first, moment=" BORED ")
     set_status(problem, first, "seen")
     set_status(problem, second, "gone", "Shorter")
     take_stock(study)
-    [found] = problem_list(study)
+    [found] = followed(study)
     interval = pytest.approx(list(stats.ttest_1samp(counts, 0).confidence_interval()))
     assert [(one.state, one.sessions, one.simulated, one.moments) for one in found.stages] == [
         ("seen", 5, False, {"count": 11, "sessions": 4, "per_session": 2.2, "ci": interval}),
@@ -95,7 +96,7 @@ def test_two_observers_flag_a_moment_once_and_new_tags_are_counted(study, owner)
     take_stock(study)
     say(game, "Red", "Slow.", tags="pace, other")
     take_stock(study)
-    [stage] = problem_list(study)[0].stages
+    [stage] = followed(study)[0].stages
     assert (stage.moments["count"], stage.tags["count"]) == (4, 1)
 
 
@@ -114,7 +115,6 @@ def test_evidence_follows_corrections_and_goes_with_consent(cited, study, owner)
 
 
 def test_a_withdrawal_takes_their_words_and_name_away(cited, study, owner, command, tmp_path):
-    assert problem_list(study)[0].description == "Ask [a player] about it."
     command("export_study", "night", tmp_path / "before")
     withdraw(study.participants.get(pseudonym="Red of t1"))
     page = pages_for(owner).get(cited.get_absolute_url()).text
@@ -197,15 +197,15 @@ def test_running_games_and_other_studies_are_out_of_reach(session, study, owner)
     assert not Evidence.objects.exists()
 
 
-@pytest.mark.parametrize(("scoring", "margin"), [("highest", -3), ("lowest", 7)])
-def test_the_summary_takes_the_better_score_from_the_set_up(study, owner, scoring, margin):
+@pytest.mark.parametrize(("scoring", "margin", "first"), [("highest", -3, "Blue"), ("lowest", 7, "Green")])
+def test_the_summary_takes_the_better_score_from_the_set_up(study, owner, scoring, margin, first):
     game = table(study)
     setups.save_setup(game.version, read_description({"scoring": scoring}))
     scores = {"Red": 8, "Blue": 5, "Green": 1}
     seats = {name: {"score": score, "won": name != "Red"} for name, score in scores.items()}
     log.append_all(game, [entry("result", data={"seats": seats})])
     page = pages_for(owner).get(f"/studies/night/sessions/{game.pk}/summary/")
-    assert page.context["summary"].race.margin == margin
+    assert (page.context["summary"].race.margin, page.context["seats"][0].name) == (margin, first)
 
 
 def test_the_summary_has_the_result_moments_consented_quotes_and_scores(study, owner, blind):
@@ -228,7 +228,7 @@ def test_the_summary_has_the_result_moments_consented_quotes_and_scores(study, o
     assert url in pages_for(blind).get(game.get_absolute_url()).text
     page = pages_for(blind).get(url)
     summary = page.context["summary"]
-    assert (summary.verdict, summary.race.margin) == ("The good side won: Blue and Green.", 7)
+    assert (summary.headline, summary.race.margin) == ("The good side won: Blue and Green.", 7)
     assert [(one.label, one.text) for one in summary.moments] == [
         ("bored ×3", "turns 2, 5"),
         ("confused", "turn 1"),

@@ -8,8 +8,8 @@ from tests.makers import entry, finish
 from tests.surveys.makers import consent, publish, respond, table
 
 
-def texts(study, *sessions):
-    return [quote.text for quote in consented_quotes(study, *sessions)]
+def texts(study, *session):
+    return [quote.text for quote in consented_quotes(study, *session)]
 
 
 @pytest.fixture
@@ -25,8 +25,8 @@ def game(study):
 def test_only_own_words_from_games_that_are_over_are_quoted(study, game):
     assert texts(study) == []
     finish(game, "Red")
-    assert texts(study) == texts(study, [game]) == ["I bluffed.", "Not again!", "Too long."]
-    assert texts(study, study.sessions.none()) == []
+    assert texts(study) == texts(study, game) == ["I bluffed.", "Not again!", "Too long."]
+    assert texts(study, table(study, key="other")) == []
 
 
 def test_a_change_of_mind_or_a_withdrawal_takes_the_words_away(study, game):

@@ -4,7 +4,9 @@ from backtalk.jobs.progress import Progress
 from backtalk.models import RuleVersion
 from backtalk_analytics.analyses import Dashboard
 from backtalk_analytics.comparison.conclusions import conclude
-from backtalk_analytics.comparison.results import compare_versions, present
+from backtalk_analytics.comparison.panels import present
+from backtalk_analytics.comparison.results import compare_versions
+from backtalk_analytics.comparison.rules import CUSTOM_FIELDS
 from backtalk_analytics.dashboards.draws.sources import StudySources
 from backtalk_analytics.sharing.reports.nameless import Numbering
 from backtalk_analytics.sharing.reports.vocabulary import Vocabulary
@@ -12,10 +14,9 @@ from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.metric_names import METRICS
 from backtalk_games.registry import engines
 
-NUMBERS = ("chosen", "people", "bots", "left_out", "comparisons", "source")
+SHOWN_WHOLE = ("game", "chosen", "people", "left_out", "comparisons", "source")
 OF_THE_RULES = ("wins.position.", "wins.side.", "scale.", "measure.")
 """Families of measures that are named by the rules, a form or an engine."""
-PRIVATE_PART = "Custom fields"
 
 
 def _may_name(measure: Figures, figures: Figures, words: Vocabulary, sources: StudySources) -> bool:
@@ -48,15 +49,12 @@ def nameless_comparison(
     aim, rules = found["aim"], found["rules"]
     if aim and aim["measure"] not in (*METRICS, *(one["key"] for one in measures)):
         aim = aim | {"label": "the measure that was named"}
-    figures = {name: found[name] for name in ("game", *NUMBERS)} | {
-        **{
-            side: {"name": one.name, "note": words.names.struck(one.note) if words.allows(one.note) else ""}
-            for side, one in (("first", first), ("second", second))
-        },
-        "rules": {"more": rules["more"]}
-        | {kind: [one for one in rules[kind] if one["part"] != PRIVATE_PART] for kind in ("values", "texts")},
-        "aim": aim,
-        "measures": measures,
+    figures = {name: found[name] for name in SHOWN_WHOLE} | {"aim": aim, "measures": measures}
+    for side, one in (("first", first), ("second", second)):
+        note = words.names.struck(one.note) if words.allows(one.note) else ""
+        figures[side] = {"name": one.name, "note": note}
+    figures["rules"] = {"more": rules["more"]} | {
+        kind: [one for one in rules[kind] if one["part"] != CUSTOM_FIELDS] for kind in ("values", "texts")
     }
     figures["bots"] = found["bots"] | {"lineups": _known_lineups(found["bots"], first.game.engine)}
     figures = words.without_names(figures)

@@ -5,7 +5,8 @@ from backtalk.games import study_versions
 from backtalk.management.base import BacktalkCommand
 from backtalk.studies import find_study
 from backtalk_analytics.comparison.forms import PairForm
-from backtalk_analytics.comparison.results import compare_versions, present
+from backtalk_analytics.comparison.panels import present
+from backtalk_analytics.comparison.results import compare_versions
 from backtalk_analytics.management.commands.report import _named
 
 
