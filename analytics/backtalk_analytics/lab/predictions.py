@@ -5,6 +5,7 @@ from statistics import fmean
 
 from django.db.models import Exists, OuterRef
 
+from backtalk.games import study_versions
 from backtalk.models import Event, Seat, Study
 from backtalk.records import ENGINE_AUTHOR, SeatKind
 from backtalk_analytics.analyses import Panel
@@ -15,6 +16,7 @@ from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import clustered_mean
 from backtalk_games.micro_combat.engine import MicroCombat
 
+MOST_SESSIONS = 2_000
 MOST_PREDICTIONS = 20_000
 
 
@@ -24,14 +26,20 @@ def _is_whole(data: Figures) -> bool:
     return numbers and isinstance(data.get("mechanic"), str)
 
 
+def _predicting_sessions(study: Study) -> list[int]:
+    """The latest. Their ids are fetched first: given a subquery, PostgreSQL reads every event of every study."""
+    versions = study_versions(study).filter(game__engine=MicroCombat.info.key)
+    if not (predicting := [version for version in versions if version.parameters.get("predict")]):
+        return []
+    sessions = select_sessions(study, {"source": "real"})[0].filter(version__in=predicting)
+    return list(sessions.order_by("-pk").values_list("pk", flat=True)[:MOST_SESSIONS])
+
+
 def hit_rates(study: Study) -> list[Figures]:
     """By rule version and mechanic, over people's latest predictions in real games that are over."""
-    sessions = select_sessions(study, {"source": "real"})[0].filter(
-        version__game__engine=MicroCombat.info.key
-    )
     person = Seat.objects.filter(session=OuterRef("session"), name=OuterRef("seat"), kind=SeatKind.HUMAN)
     events = Event.objects.filter(
-        Exists(person), session__in=sessions, kind="prediction", author=ENGINE_AUTHOR
+        Exists(person), session__in=_predicting_sessions(study), kind="prediction", author=ENGINE_AUTHOR
     )
     columns = events.order_by("-pk").values_list(
         "session__version__name", "session__group", "session", "data"
