@@ -16,7 +16,7 @@ from backtalk_analytics.statistics import Figures
 from backtalk_games.sketches.engine import SketchGame, SketchParameters
 from backtalk_games.sketches.search.answers import Status
 from backtalk_games.sketches.search.asking import outcomes_in
-from backtalk_games.sketches.search.patterns import term_of
+from backtalk_games.sketches.search.patterns import OUTCOME, kind_of
 from backtalk_games.sketches.search.query import Query, Step
 
 KIND = "machine_play"
@@ -53,7 +53,7 @@ def _plays_of(stored: SketchAnswer, sessions: figures.Plays) -> figures.Plays:
 def _moments(stored: SketchAnswer, query: Query, plays: figures.Plays) -> figures.Moments:
     moments = [list(play.summary.moments(query.steps)) for play in plays]
     terms = [one.term for one in (*query.conditions, query.goal) if one]
-    if any(term_of(term).name == "ui_outcome" for term in terms):
+    if any(kind_of(term) == OUTCOME for term in terms):
         # An outcome ends the game, so only a last state can have one.
         ends = list({frozenset(steps[-1].state) for steps in moments})
         with faults_refused(stored.version):
@@ -71,9 +71,15 @@ def compute(study: Study, sessions: figures.Plays, chosen: Choices) -> Figures:
     if stored is None:
         return found
     query, answer, plays = stored.query.asked, stored.found, _plays_of(stored, sessions)
-    found["answer"] = {"id": stored.pk, "query_id": stored.query_id, "version": str(stored.version)}
-    found["answer"] |= {"query": str(query), "status": answer.status, "steps": query.steps}
-    found["answer"] |= {"restricted": bool(query.goal and query.conditions) or not query.natural_events}
+    found["answer"] = {
+        "id": stored.pk,
+        "query_id": stored.query_id,
+        "version": str(stored.version),
+        "query": str(query),
+        "status": answer.status,
+        "steps": query.steps,
+        "restricted": bool(query.goal and query.conditions) or not query.natural_events,
+    }
     if not plays:
         return found
     moments = _moments(stored, query, plays)
@@ -116,7 +122,7 @@ register(
         title="People and solver",
         question="How do people play beside the solver?",
         order=29,
-        version=1,
+        version=2,
         event_kinds=EVENT_KINDS,
         summary_type=Play,
         summarise=read_play,

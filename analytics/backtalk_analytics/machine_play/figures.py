@@ -8,13 +8,13 @@ from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import clustered_mean
 from backtalk_analytics.statistics.played import Played
 from backtalk_games.sketches.search.answers import Answer
+from backtalk_games.sketches.search.naming import label
 from backtalk_games.sketches.search.patterns import kind_of, matching
 from backtalk_games.sketches.search.query import Goal, Query, Rule, Step
 
 LONGEST_PAUSE = 120
 """In seconds. Whoever takes longer has probably left the screen."""
 FEWEST_PAUSES = 3
-PLACES_SHOWN = 10
 
 Plays = Sequence[Played[Play]]
 Moments = Sequence[Sequence[Step]]
@@ -79,7 +79,7 @@ def usage(plays: Plays, answer: Answer) -> list[Figures]:
     ]
     counts = Counter(kind for _, kind in used)
     rows = [
-        {"event": kind, "uses": counts[kind], "uses_in_trace": traced[kind]}
+        {"event": kind, "label": label(kind), "uses": counts[kind], "uses_in_trace": traced[kind]}
         | {"share_in_trace": traced[kind] / max(1, traced.total())}
         | clustered_mean(((cluster, one == kind) for cluster, one in used), is_share=True)
         for kind in sorted(counts | traced if used else ())
@@ -105,10 +105,10 @@ def hesitation(plays: Plays) -> Figures:
     def grouped(name: str, key: Callable[[list[str], list[str]], list[str]]) -> list[Figures]:
         groups = defaultdict(list)
         for cluster, seconds, before, after in pauses:
-            groups[" and ".join(sorted(set(key(before, after))))].append((cluster, seconds))
+            groups[tuple(sorted(set(key(before, after))))].append((cluster, seconds))
         rows: list[Figures] = [
-            {name: label, **clustered_mean(some)}
-            for label, some in groups.items()
+            {name: " and ".join(events), "label": " and ".join(map(label, events)), **clustered_mean(some)}
+            for events, some in groups.items()
             if len(some) >= FEWEST_PAUSES
         ]
         return sorted(rows, key=lambda row: (-row["mean"], row[name]))

@@ -11,11 +11,11 @@ from backtalk_analytics.machine_play.models import SketchQuery
 from backtalk_analytics.machine_play.queries import read_query, sketch_versions
 from backtalk_games.sketches.search import query as limits
 from backtalk_games.sketches.search.asking import Terms
-from backtalk_games.sketches.search.patterns import ANYTHING, Term, kind_of, term_of
+from backtalk_games.sketches.search.naming import label
+from backtalk_games.sketches.search.patterns import ANYTHING, OUTCOME, SCORE, Term, kind_of, term_of
 from backtalk_games.sketches.search.query import (
     ABOUT_A_STEP,
     ABOUT_EVENTS,
-    SCORE,
     WORDING,
     Measure,
     Query,
@@ -62,11 +62,10 @@ def patterns_for(terms: Sequence[str]) -> list[str]:
     return sorted(offered, key=lambda one: order[kind_of(one)])
 
 
-def _spoken(term: Term) -> str:
-    if term.name == ANYTHING:
-        return "any"
-    inner = f"({', '.join(map(_spoken, term.arguments))})" if term.arguments else ""
-    return term.name.removeprefix("ui_") + inner
+def _option(pattern: str) -> str:
+    """A kind stands above its single terms, and says that it covers them."""
+    covers = pattern.endswith(f"{ANYTHING})") and pattern == kind_of(pattern)
+    return f"{label(pattern)} (any)" if covers and pattern not in (OUTCOME, SCORE) else label(pattern)
 
 
 class Offer:
@@ -78,9 +77,7 @@ class Offer:
 
     def choices(self) -> list[Any]:
         groups = (("States", self.states), ("Events", self.events))
-        return [("", "Choose…")] + [
-            (name, [(one, _spoken(term_of(one))) for one in some]) for name, some in groups
-        ]
+        return [("", "Choose…")] + [(name, [(one, _option(one)) for one in some]) for name, some in groups]
 
     def check(self, form: forms.Form, term: str, about_events: bool) -> None:
         if "term" not in form.errors and term not in (self.events if about_events else self.states):

@@ -7,10 +7,11 @@ import plotly.graph_objects as go
 from backtalk_analytics import charts
 from backtalk_analytics.analyses import Dashboard, Panel
 from backtalk_analytics.dashboards.wording import SOME_INTERVALS, basis, counted, interval, rows_of
-from backtalk_analytics.machine_play.figures import FEWEST_PAUSES, LONGEST_PAUSE, PLACES_SHOWN
+from backtalk_analytics.machine_play.figures import FEWEST_PAUSES, LONGEST_PAUSE
 from backtalk_analytics.statistics import Figures
 from backtalk_games.sketches.search.answers import Status
 
+PAUSES_SHOWN = 10
 SCORE_QUESTION = "How close do people come to the best score?"
 PAUSE = (
     "A pause is the time from one of the player's steps to their next, on the server's clock, whatever the ticker "
@@ -40,9 +41,9 @@ def _score(figures: Figures, who: str) -> Panel:
     if not people["n"]:
         return Panel("score", SCORE_QUESTION, "The solver has no trace as short as any of these sessions.")
     best = "the best possible is" if score["proved"] else "the solver's best, which is not proved, is"
-    left_out = f" Left out: {counted(score['left_out'], 'session')} with no trace so short." * bool(
-        score["left_out"]
-    )
+    left_out = ""
+    if score["left_out"]:
+        left_out = f" Left out: {counted(score['left_out'], 'session')} with no trace so short."
     return Panel(
         "score",
         SCORE_QUESTION,
@@ -80,14 +81,12 @@ def _usage(figures: Figures, who: str) -> Panel:
     rows, question = figures["usage"], "Which events do people use more than they need?"
     if not rows:
         return Panel("usage", question, "Only natural events happened in these sessions.")
-    top, trace = (
-        rows[0],
-        "optimal trace" if figures["answer"]["status"] == Status.OPTIMAL else "solver's trace",
-    )
+    top = rows[0]
+    trace = "optimal trace" if figures["answer"]["status"] == Status.OPTIMAL else "solver's trace"
     said = f"{who} used each kind of event in the same proportion as the {trace}."
     if top["mean"] > top["share_in_trace"]:
         said = (
-            f"The event {top['event']} made up {top['mean']:.0%} of what {who.lower()} did, "
+            f"The event “{top['label']}” made up {top['mean']:.0%} of what {who.lower()} did, "
             f"and {top['share_in_trace']:.0%} of the {trace}."
         )
     return Panel(
@@ -98,14 +97,14 @@ def _usage(figures: Figures, who: str) -> Panel:
         "Each kind's share of all events in whole sessions, natural events aside, beside its share in the solver's "
         f"first trace. Other traces may be as good. {SOME_INTERVALS}",
         charts.shares(
-            [row["event"] for row in rows], rows, "mean", who, ("share_in_trace", trace.capitalize())
+            [row["label"] for row in rows], rows, "mean", who, ("share_in_trace", trace.capitalize())
         ),
         rows_of(rows, "event", "uses", "mean", "ci", "uses_in_trace", "share_in_trace"),
     )
 
 
-def _pause_chart(rows: Sequence[Figures], key: str) -> charts.Chart:
-    chart = charts.bars([row[key] for row in rows], [row["mean"] for row in rows], "Mean pause (seconds)")
+def _pause_chart(rows: Sequence[Figures]) -> charts.Chart:
+    chart = charts.bars([row["label"] for row in rows], [row["mean"] for row in rows], "Mean pause (seconds)")
     chart["data"][0]["error_x"] = charts.error_bars(rows, "mean") | {"color": charts.REFERENCE, "width": 0}
     chart["data"][0]["marker"]["opacity"] = [1 if row["ci"] else 0.45 for row in rows]
     return chart
@@ -118,11 +117,11 @@ def _pauses(hesitation: Figures, key: str, question: str, lead: str) -> Panel:
     return Panel(
         f"pauses-{key}",
         question,
-        f"The longest pauses came {lead} {top[key]}: {top['mean']:.1f} s on average, against "
+        f"The longest pauses came {lead} “{top['label']}”: {top['mean']:.1f} s on average, against "
         f"{hesitation['all']['mean']:.1f} s over all steps.",
         basis(top, "pause", ".1f") + (f" Left out: {counted(breaks, 'break')}." if breaks else ""),
         f"{PAUSE} The top of many means tends to be overstated.",
-        _pause_chart(rows[:PLACES_SHOWN], key),
+        _pause_chart(rows[:PAUSES_SHOWN]),
         rows_of(rows, key, "n", "mean", "ci"),
     )
 
@@ -142,9 +141,7 @@ def present(figures: Figures) -> Dashboard:
             "The solver kept to the query's conditions. Players did not have to, and so may do better."
         )
     who = "People" if figures["by_people"] else "Bots"
-    first = (
-        [_score(figures, who)] if figures["score"] else [_arrival(figures, who)] if figures["arrival"] else []
-    )
+    first = [panel(figures, who) for key, panel in (("score", _score), ("arrival", _arrival)) if figures[key]]
     return Dashboard(
         [*counts, ("steps", figures["steps"]), ("clock steps", figures["clock_steps"])],
         [

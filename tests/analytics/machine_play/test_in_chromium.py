@@ -11,7 +11,7 @@ def test_from_the_form_to_a_replayed_trace(study, site, device):
     page.goto(f"{site}/studies/night/machine-play/")
     page.get_by_role("link", name="Ferry · v1").click()
     page.get_by_label("Look for").select_option(label="Any trace that meets the conditions")
-    page.get_by_label("State or event").select_option(label="outcome(win(any))")
+    page.get_by_label("State or event").select_option(label="a win")
     page.get_by_role("button", name="Add a condition").click()
     second = page.locator(".condition").last
     second.get_by_label("State or event").select_option("ferry(cabbage)")
@@ -22,9 +22,10 @@ def test_from_the_form_to_a_replayed_trace(study, site, device):
     page.get_by_role("button", name="Search", exact=True).click()
 
     expect(page.get_by_text("The shortest such trace has 7 steps.")).to_be_visible()
+    expect(page.get_by_text("The game ends in a win")).to_be_visible()
     crossings = ["goat", "row", "cabbage", "goat", "wolf", "row", "goat"]
     expect(page.locator(".trace[open] li")).to_have_text(
-        [one if one == "row" else f"ferry({one})" for one in crossings]
+        [one if one == "row" else f"ferry {one}" for one in crossings]
     )
     expect(page.locator(".trace")).to_have_count(2)
     check_page(page, "machine-play-answer")

@@ -80,7 +80,8 @@ def test_the_form_names_what_is_wrong_and_can_start_from_an_earlier_query(owner)
     pages.post(url, FORM | row | {"condition-0-step": 2, "aim": "least events", "term": "ferry(_)"})
     stored = owner.study.sketch_queries.get()
     assert str(stored) == (
-        "Minimise how often ferry(_) happens, within 7 steps, where row happens in step 2 and no natural event happens"
+        "Minimise how often “ferry” happens, within 7 steps, where “row” happens in step 2 "
+        "and no natural event happens"
     )
     form = pages.get(f"{url}?like={stored.pk}").context["form"]
     assert (form["aim"].value(), form.rows[0]["step"].value()) == ("least events", 2)

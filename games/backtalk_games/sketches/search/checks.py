@@ -5,6 +5,7 @@ from itertools import combinations, combinations_with_replacement
 
 from backtalk_games.sketches.search.answers import Check
 from backtalk_games.sketches.search.conditions import across_time
+from backtalk_games.sketches.search.naming import label
 from backtalk_games.sketches.search.patterns import kind_of
 from backtalk_games.sketches.search.traces import shortened
 from backtalk_games.sketches.search.unrolling import Model, Unrolled
@@ -46,7 +47,7 @@ def dead_ends(game: Unrolled, wanted: int, check: Check) -> Findings:
 
 def _pairs(step: list[str]) -> dict[tuple[str, ...], str]:
     pairs = list(combinations(step, 2))
-    return {tuple(sorted(map(kind_of, pair))): " with ".join(pair) for pair in reversed(pairs)}
+    return {tuple(sorted(map(kind_of, pair))): " with ".join(map(label, pair)) for pair in reversed(pairs)}
 
 
 def together(game: Unrolled, check: Check) -> Findings:

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from backtalk_games.sketches.language import MAX_NUMBER, SketchError
 from backtalk_games.sketches.rules import Rules
+from backtalk_games.sketches.search.naming import phrase
 from backtalk_games.sketches.search.patterns import ANYTHING, kind_of, matching, term_of
 from backtalk_games.sketches.search.query import ABOUT_EVENTS, SCENARIO, Goal, Measure, Query, Rule
 from backtalk_games.sketches.search.unrolling import SHOWN, Unrolled
@@ -42,7 +43,7 @@ def unmatched(query: Query, rules: Rules, *, strict: bool) -> list[str]:
                 hint = f"Its {noun}s are: {', '.join(kinds[:20]) or 'none'}."
             mixed = f" That is one of its {other}s." if matching(pattern, known[other]) else ""
             raise SketchError(f"The sketch has no {noun} {pattern}.{mixed} {hint}")
-        notes.append(f"No {noun} of this sketch matches {pattern}.")
+        notes.append(f"No {noun} of this sketch matches {phrase(pattern)}.")
     return notes
 
 

@@ -7,7 +7,8 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from backtalk_games.contract import Form
-from backtalk_games.sketches.search.patterns import matching, read_pattern, term_of
+from backtalk_games.sketches.search.naming import label, phrase
+from backtalk_games.sketches.search.patterns import OUTCOME, SCORE, kind_of, matching, read_pattern, term_of
 
 MOST_STEPS = 200
 MOST_CONDITIONS = 100
@@ -49,6 +50,10 @@ WORDING = {
     Rule.START_INSTEAD: "{term} replaces its like at the start",
     Rule.START_WITHOUT: "{term} does not hold at the start",
 }
+OUTCOME_WORDING = WORDING | {
+    **dict.fromkeys((Rule.END, Rule.SOMETIME), "the game ends in {term}"),
+    **dict.fromkeys((Rule.NOT_END, Rule.NEVER), "the game does not end in {term}"),
+}
 ABOUT_EVENTS = frozenset({Rule.FORBID, Rule.REQUIRE, Rule.HAPPENS_AT})
 ABOUT_A_STEP = frozenset({Rule.AT, Rule.NOT_AT, Rule.HAPPENS_AT})
 SCENARIO = frozenset({Rule.START, Rule.START_INSTEAD, Rule.START_WITHOUT})
@@ -69,7 +74,8 @@ class Condition(Form):
         return self
 
     def __str__(self) -> str:
-        return WORDING[self.rule].format(term=self.term, step=self.step)
+        wording = OUTCOME_WORDING if kind_of(self.term) == OUTCOME else WORDING
+        return wording[self.rule].format(term=phrase(self.term), step=self.step)
 
 
 class Measure(StrEnum):
@@ -80,10 +86,10 @@ class Measure(StrEnum):
 
 
 MEASURED = {
-    Measure.END: "how many {term} hold at the end",
-    Measure.EVER: "how many different {term} ever hold",
-    Measure.AMOUNT: "the number in {term} at the end",
-    Measure.EVENTS: "how often {term} happens",
+    Measure.END: "the number of “{term}” states at the end",
+    Measure.EVER: "the number of different “{term}” states along the way",
+    Measure.AMOUNT: "the number in “{term}” at the end",
+    Measure.EVENTS: "how often “{term}” happens",
 }
 
 
@@ -94,9 +100,6 @@ class Step(NamedTuple):
     state: Iterable[str]
 
 
-SCORE = "ui_score(_)"
-
-
 class Goal(Form):
     term: Pattern
     maximize: bool = True
@@ -104,9 +107,9 @@ class Goal(Form):
 
     @property
     def measured(self) -> str:
-        if self.measure is Measure.AMOUNT and str(self.term) == SCORE:
+        if self.measure is Measure.AMOUNT and self.term == SCORE:
             return "the score at the end"
-        return MEASURED[self.measure].format(term=self.term)
+        return MEASURED[self.measure].format(term=label(self.term))
 
     def __str__(self) -> str:
         return f"{'maximise' if self.maximize else 'minimise'} {self.measured}"
@@ -147,7 +150,7 @@ class Query(Form):
             raise ValueError("The ready-made checks have nothing to maximise or minimise")
         for condition in self.conditions:
             if (condition.step or 0) > self.steps:
-                raise ValueError(f"“{condition}” is past the last step, {self.steps}")
+                raise ValueError(f"The condition that {condition} is past the last step, {self.steps}")
         return self
 
     @property
@@ -167,5 +170,9 @@ class Query(Form):
         return self.headline + (f", where {' and '.join(self.restrictions)}" if self.restrictions else "")
 
 
+def steps_of(count: int) -> str:
+    return f"{count} step{'' if count == 1 else 's'}"
+
+
 def within(steps: int) -> str:
-    return f"within {steps} step{'' if steps == 1 else 's'}"
+    return f"within {steps_of(steps)}"

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from backtalk_games.sketches.search.answers import Answer, Check, CheckKey, Status
-from backtalk_games.sketches.search.query import Query, within
+from backtalk_games.sketches.search.query import Query, steps_of, within
 
 QUESTIONS = {
     CheckKey.EVENTS: "Can every event happen?",
@@ -11,10 +11,6 @@ QUESTIONS = {
     CheckKey.DEAD_ENDS: "Can play come to a dead end?",
     CheckKey.TOGETHER: "Which events can happen together?",
 }
-
-
-def steps_of(count: int) -> str:
-    return f"{count} step{'' if count == 1 else 's'}"
 
 
 def verdict(query: Query, answer: Answer) -> str:
