@@ -16,6 +16,7 @@ from backtalk_analytics.machine_play import queries
 from backtalk_analytics.machine_play.models import SketchQuery
 from backtalk_games.sketches.search.query import Query
 from backtalk_games.sketches.search.wording import as_json
+from backtalk_games.sketches.web.versions import sketch_versions
 
 
 @extend_schema_field(Query)  # type: ignore[arg-type]
@@ -24,8 +25,8 @@ class QueryField(serializers.JSONField):
 
 
 class SketchQuerySerializer(serializers.ModelSerializer[SketchQuery]):
-    version = InStudy(queries.sketch_versions)
-    second_version = InStudy(queries.sketch_versions, required=False, allow_null=True)
+    version = InStudy(sketch_versions)
+    second_version = InStudy(sketch_versions, required=False, allow_null=True)
     query = QueryField()
     job = JobSerializer(read_only=True, allow_null=True)
 

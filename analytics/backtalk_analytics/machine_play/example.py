@@ -17,6 +17,7 @@ from backtalk_games.simulation import Lineup, PlayedGame
 from backtalk_games.sketches.engine import PLAYER, STOP, SketchGame, SketchParameters
 from backtalk_games.sketches.search.query import Query
 from backtalk_games.sketches.web.example import GAME, VERSIONS
+from backtalk_games.sketches.web.versions import sketch_versions
 from backtalk_games.web.recording import session_record
 
 PLAYS = 8
@@ -59,7 +60,7 @@ def _record(parameters: SketchParameters, version: str, number: int) -> SessionR
 
 
 def fill_example(study: Study, progress: Progress) -> None:
-    version = queries.sketch_versions(study).get(game__name=GAME, name=list(VERSIONS)[-1])
+    version = sketch_versions(study).get(game__name=GAME, name=list(VERSIONS)[-1])
     parameters = SketchParameters.model_validate(version.parameters)
     sessions = [_record(parameters, version.name, number) for number in range(1, PLAYS + 1)]
     import_dataset(study, Dataset(lambda: iter(sessions), PLAYS), progress=part(progress, 0, 0.3))

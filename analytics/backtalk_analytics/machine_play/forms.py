@@ -8,7 +8,7 @@ from django import forms
 
 from backtalk.models import RuleVersion
 from backtalk_analytics.machine_play.models import SketchQuery
-from backtalk_analytics.machine_play.queries import read_query, sketch_versions
+from backtalk_analytics.machine_play.queries import read_query
 from backtalk_games.sketches.search import query as limits
 from backtalk_games.sketches.search.asking import Terms
 from backtalk_games.sketches.search.naming import label
@@ -21,6 +21,7 @@ from backtalk_games.sketches.search.query import (
     Query,
     Rule,
 )
+from backtalk_games.sketches.web.versions import sketch_versions
 
 MOST_CHOICES = 1000
 

@@ -17,6 +17,7 @@ from backtalk_games.sketches.search import wording
 from backtalk_games.sketches.search.answers import Status
 from backtalk_games.sketches.search.asking import terms_of
 from backtalk_games.sketches.search.query import Query, within
+from backtalk_games.sketches.web.versions import sketch_versions
 from backtalk_games.web.replay import replay_unstored
 
 
@@ -31,13 +32,13 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
     answers = SketchAnswer.objects.filter(query__in=listed).defer("result", "parameters")
     found = {(one.query_id, one.version_id): one for one in answers}
     rows = [(one, [(version, found.get((one.pk, version.pk))) for version in one.versions]) for one in listed]
-    versions = queries.sketch_versions(member.study).defer("parameters")
+    versions = sketch_versions(member.study).defer("parameters")
     return show(request, member, "machine_play/overview.html", page=page, rows=rows, versions=versions)
 
 
 @study_page(Right.DESIGN)
 def new_query(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    version = get_object_or_404(queries.sketch_versions(member.study), pk=pk)
+    version = get_object_or_404(sketch_versions(member.study), pk=pk)
     typed = request.GET.get("like", "")
     like = _stored(member, int(typed)) if typed.isdecimal() and len(typed) < 18 else None
     with refusals_shown(request):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from backtalk.records import SeatKind, SessionRecord, standing
 from backtalk_games.sketches.search.query import MOST_STEPS, Step
 
-EVENT_KINDS = ("set_up", "start", "step")
+EVENT_KINDS = ("set_up", "step")
 
 
 class PlayedStep(NamedTuple):

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from pydantic import ValidationError
 
 from backtalk.access import Right
-from backtalk.games import lock_study, study_versions
+from backtalk.games import lock_study
 from backtalk.jobs import queue
 from backtalk.jobs.progress import Progress, part
 from backtalk.jobs.runner import run_job
@@ -18,7 +18,7 @@ from backtalk.models import Job, RuleVersion, Study
 from backtalk.refusal import Refusal, causes, quoted
 from backtalk.studies import mark_changed
 from backtalk_analytics.machine_play.models import SketchAnswer, SketchQuery
-from backtalk_games.sketches.engine import SketchGame, SketchParameters
+from backtalk_games.sketches.engine import SketchParameters
 from backtalk_games.sketches.language import SketchError
 from backtalk_games.sketches.search.asking import ask
 from backtalk_games.sketches.search.query import Query
@@ -28,10 +28,6 @@ MOST_WAITING = 10
 URGENT = 4
 """The priority up to which a job goes past a search: figures, comparisons and reports."""
 LOOK_SECONDS = 0.5
-
-
-def sketch_versions(study: Study) -> QuerySet[RuleVersion]:
-    return study_versions(study).filter(game__engine=SketchGame.info.key)
 
 
 def study_queries(study: Study) -> QuerySet[SketchQuery]:
@@ -44,12 +40,7 @@ def read_query(values: Any) -> Query:
     try:
         return Query.model_validate(values)
     except ValidationError as error:
-        said = []
-        for fault in error.errors()[:3]:
-            # The model's own messages say what they are about.
-            place = "" if fault["type"] == "value_error" else ".".join(map(str, fault["loc"]))[:60]
-            said.append(": ".join(filter(None, [place, fault["msg"].removeprefix("Value error, ")])) + ".")
-        raise Refusal(" ".join(said)) from None
+        raise Refusal(f"{causes(error)}.") from None
 
 
 @contextmanager

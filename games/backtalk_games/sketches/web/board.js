@@ -3,6 +3,8 @@
 import { fill, svg } from "/static/backtalk_play/dom.js";
 import { arrange, boxesOf, isHidden, pack } from "./geometry.js";
 
+export const words = (term) => term.replace(/[_(),"]+/g, " ").trim();
+
 const CELL = 64; // Tokens are drawn at this size, then scaled.
 const SHAPES = {
   circle: ["M-22 0a22 22 0 1 0 44 0a22 22 0 1 0-44 0Z", "M-12 0a12 12 0 1 0 24 0a12 12 0 1 0-24 0Z"],
@@ -13,7 +15,6 @@ const SHAPES = {
   star: ["M0-24 7-9 24-7 11 5 15 22 0 13-15 22-11 5-24-7-7-9Z", ""],
 };
 
-const words = (term) => term.replace(/[_(),"]+/g, " ").trim();
 const cut = (text, most) => (text.length > most ? `${text.slice(0, Math.max(1, most - 1))}…` : text);
 
 /** A line that arches over the spaces in its way, from near a corner of one end to the other. */

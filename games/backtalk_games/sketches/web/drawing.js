@@ -1,11 +1,11 @@
 // Any sketch: its title, figures, board, outcome and instructions, for play, replay and the workbench.
 
 import { fill, html, keyed } from "/static/backtalk_play/dom.js";
-import { createBoard } from "./board.js";
+import { createBoard, words } from "./board.js";
 
 const ROOM_ABOVE_AND_BELOW = 215;
 const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-const spoken = (events) => sentence(events.map((event) => event.replace(/[_(),"]+/g, " ").trim()).join(" and "));
+export const spoken = (events) => sentence(events.map(words).join(" and "));
 
 function createMusic(address) {
   const audio = html("audio", { loop: true, preload: "none" });

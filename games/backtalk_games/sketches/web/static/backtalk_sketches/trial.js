@@ -3,8 +3,8 @@
 const TICK = "ui_tick";
 const TIMEOUT = "ui_timeout";
 
-/** `step(state, events)` gives the next moment or null. `show(screen, moment)` is called after every change. */
-export function createTrial(step, show) {
+/** `step(state, events)` gives the next moment or null. `show(screen, moment)` is called after every change. `spoken(events)` labels an input. */
+export function createTrial(step, spoken, show) {
   let history = [];
   let started = false;
   let queue = Promise.resolve();
@@ -35,7 +35,7 @@ export function createTrial(step, show) {
     wind(TIMEOUT, running ? board.timer : null);
     const clicks = Object.keys(board.inputs).filter((input) => !(input in clocks));
     const actions = started
-      ? clicks.map((input) => ({ id: input, kind: "input", target: input, label: board.inputs[input].join(" and ") }))
+      ? clicks.map((input) => ({ id: input, kind: "input", target: input, label: spoken(board.inputs[input]) }))
       : [{ id: "start", kind: "start", label: "Start" }];
     const clocksNow = { ticking: clocks[TICK].id, timing: clocks[TIMEOUT].id };
     const view = { ...board, ...clocksNow, turn: history.length - 1, last: moment.events ?? [], started, ending: over };

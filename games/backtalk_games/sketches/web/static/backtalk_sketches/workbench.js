@@ -8,7 +8,7 @@ const PAUSE_MS = 500;
 const RETRY_MS = 1000;
 const byId = (id) => document.getElementById(id);
 const settings = JSON.parse(byId("settings").textContent);
-const { mount } = await import(settings.drawing);
+const { mount, spoken } = await import(settings.drawing);
 const [source, constants, form] = ["source", "constants", "save"].map(byId);
 const editor = createEditor(source, byId("painted"), settings.vocabulary);
 const typed = () => ({ source: source.value, constants: constants.value });
@@ -68,7 +68,7 @@ async function step(state, events) {
 const listOf = (title, terms) =>
   html("p", {}, html("strong", {}, `${title} `), terms.length ? terms.map((one) => [html("code", {}, one), " "]) : "nothing");
 
-const trial = createTrial(step, (screen, moment) => {
+const trial = createTrial(step, spoken, (screen, moment) => {
   draw(screen);
   byId("undo").disabled = byId("restart").disabled = !screen.view.turn;
   fill(byId("inspector"), listOf("Holds", moment.state), listOf("Possible", moment.board.possible));
