@@ -2,17 +2,17 @@ from django.urls import URLPattern, URLResolver, include, path
 from rest_framework.routers import SimpleRouter
 
 from backtalk.api.scoped import STUDY
-from backtalk_analytics.lab import api, views
+from backtalk_analytics.lab import api, pages
 
 router = SimpleRouter()
 router.register(f"{STUDY}/odds", api.Odds, "api-odds")
 
 urlpatterns: list[URLPattern | URLResolver] = [path("api/v1/", include(router.urls))]
 for name, place, view in (
-    ("lab", "", views.compare),
-    ("lab-sweep", "sweep/", views.sweep),
-    ("lab-paper", "paper/", views.the_paper),
-    ("lab-predictions", "predictions/", views.predictions),
+    ("lab", "", pages.compare),
+    ("lab-sweep", "sweep/", pages.sweep),
+    ("lab-paper", "paper/", pages.the_paper),
+    ("lab-predictions", "predictions/", pages.predictions),
 ):
     urlpatterns += [
         path(f"studies/<slug:study>/lab/{place}", view, name=name),

@@ -96,7 +96,7 @@ class ConditionForm(forms.Form):
         initial=Rule.END,
         required=False,
     )
-    step = forms.IntegerField(required=False, min_value=0, max_value=limits.MOST_STEPS)
+    step = forms.IntegerField(required=False, min_value=0, max_value=limits.MAX_STEPS)
 
     def __init__(self, *args: Any, offer: Offer, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -117,8 +117,8 @@ class ConditionForm(forms.Form):
 ConditionRows = forms.formset_factory(
     ConditionForm,
     extra=1,
-    max_num=limits.MOST_CONDITIONS,
-    absolute_max=limits.MOST_CONDITIONS,
+    max_num=limits.MAX_CONDITIONS,
+    absolute_max=limits.MAX_CONDITIONS,
     validate_max=True,
 )
 
@@ -126,15 +126,13 @@ ConditionRows = forms.formset_factory(
 class QueryForm(forms.Form):
     aim = forms.ChoiceField(label="Look for", choices=list(AIMS.items()), required=False)
     term = forms.ChoiceField(label="Of", required=False)
-    steps = forms.IntegerField(label="Steps, at most", initial=14, min_value=0, max_value=limits.MOST_STEPS)
-    traces = forms.IntegerField(
-        label="Different traces", initial=1, min_value=1, max_value=limits.MOST_TRACES
-    )
+    steps = forms.IntegerField(label="Steps, at most", initial=14, min_value=0, max_value=limits.MAX_STEPS)
+    traces = forms.IntegerField(label="Different traces", initial=1, min_value=1, max_value=limits.MAX_TRACES)
     seconds = forms.IntegerField(
         label="Seconds, at most",
         initial=limits.DEFAULT_SECONDS,
         min_value=1,
-        max_value=limits.MOST_SECONDS,
+        max_value=limits.MAX_SECONDS,
     )
     natural_events = forms.BooleanField(
         label="Let the world's own events happen, such as a ticker's", initial=True, required=False

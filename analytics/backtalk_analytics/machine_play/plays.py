@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from backtalk.records import SeatKind, SessionRecord, standing
-from backtalk_games.sketches.search.query import MOST_STEPS, Step
+from backtalk_games.sketches.search.query import MAX_STEPS, Step
 
 EVENT_KINDS = ("set_up", "step")
 
@@ -75,7 +75,7 @@ def read_play(record: SessionRecord) -> Play:
                 if clicked_at and event.at:
                     pause = round((event.at - clicked_at).total_seconds(), 3)
                 clicked_at = event.at
-            changes = (step.added, step.removed) if len(play.steps) < MOST_STEPS else ([], [])
+            changes = (step.added, step.removed) if len(play.steps) < MAX_STEPS else ([], [])
             play.steps.append(PlayedStep(step.events, bool(event.seat), pause, *changes))
         return play
     return Play()

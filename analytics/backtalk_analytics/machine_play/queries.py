@@ -24,7 +24,7 @@ from backtalk_games.sketches.search.asking import ask
 from backtalk_games.sketches.search.query import Query
 
 KIND = "sketch_query"
-MOST_WAITING = 10
+MAX_WAITING = 10
 URGENT = 4
 """The priority up to which a job goes past a search: figures, comparisons and reports."""
 LOOK_SECONDS = 0.5
@@ -72,8 +72,8 @@ def run(stored: SketchQuery) -> None:
     waiting = stored.study.jobs.filter(kind=KIND, state__in=Job.ACTIVE)
     if waiting.filter(key=queue.job_key(stored.study, KIND, {"query": stored.pk})).exists():
         return
-    if waiting.count() >= MOST_WAITING:
-        raise Refusal(f"{MOST_WAITING} searches are waiting. Cancel one, or try again shortly.", "too_fast")
+    if waiting.count() >= MAX_WAITING:
+        raise Refusal(f"{MAX_WAITING} searches are waiting. Cancel one, or try again shortly.", "too_fast")
     stored.job = queue.enqueue(stored.study, KIND, query=stored.pk)
     stored.save(update_fields=["job"])
     if stored.answers.all().delete()[0]:

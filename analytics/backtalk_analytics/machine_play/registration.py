@@ -8,7 +8,7 @@ from backtalk import registry
 from backtalk.access import Right, may
 from backtalk.models import Membership, RuleVersion
 from backtalk.tables.extensions import extend_tables
-from backtalk_analytics.machine_play import dashboard, exporting  # noqa: F401 - it registers itself.
+from backtalk_analytics.machine_play import dashboard, tables  # noqa: F401 - it registers itself.
 from backtalk_analytics.machine_play.example import fill_example
 from backtalk_games.sketches.engine import SketchGame
 
@@ -21,4 +21,4 @@ def version_links(member: Membership, version: RuleVersion) -> Iterator[tuple[st
 registry.tabs.append(registry.Tab("Machine play", "machine-play", 37, "Design", engine=SketchGame.info.key))
 registry.version_links.append(version_links)
 registry.example_fillers.append(fill_example)
-extend_tables(exporting.EXTENSION)
+extend_tables(tables.EXTENSION)

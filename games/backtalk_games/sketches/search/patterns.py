@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-MOST_CHARACTERS = 500
-DEEPEST = 100
+MAX_CHARACTERS = 500
+MAX_NESTING = 100
 ANYTHING = "_"
 OUTCOME, SCORE = "ui_outcome(_)", "ui_score(_)"
 
@@ -55,8 +55,8 @@ class Term(NamedTuple):
 
 def _read(tokens: list[str], depth: int) -> Term:
     """Takes one term off the end of the reversed tokens."""
-    if depth > DEEPEST:
-        raise ValueError(f"it is nested more than {DEEPEST} levels deep")
+    if depth > MAX_NESTING:
+        raise ValueError(f"it is nested more than {MAX_NESTING} levels deep")
     if not tokens:
         raise ValueError("it ends too soon")
     name = "" if tokens[-1] == "(" else tokens.pop()
@@ -92,8 +92,8 @@ def _read_whole(text: str) -> Term:
 
 def read_pattern(text: str) -> Term:
     """As a user types it: a full stop, or `holds(…)` around it as in a rule, does no harm."""
-    if len(text) > MOST_CHARACTERS:
-        raise ValueError(f"A state or event has at most {MOST_CHARACTERS} characters")
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(f"A state or event has at most {MAX_CHARACTERS} characters")
     shown = "".join(char if char.isprintable() else " " for char in text)
     try:
         if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in text):

@@ -10,10 +10,10 @@ from backtalk_games.contract import Form
 from backtalk_games.sketches.search.naming import label, phrase
 from backtalk_games.sketches.search.patterns import OUTCOME, SCORE, kind_of, matching, read_pattern, term_of
 
-MOST_STEPS = 200
-MOST_CONDITIONS = 100
-MOST_TRACES = 10
-MOST_SECONDS = 300
+MAX_STEPS = 200
+MAX_CONDITIONS = 100
+MAX_TRACES = 10
+MAX_SECONDS = 300
 DEFAULT_SECONDS = 30
 
 Pattern = Annotated[str, AfterValidator(lambda text: str(read_pattern(text)))]
@@ -62,7 +62,7 @@ SCENARIO = frozenset({Rule.START, Rule.START_INSTEAD, Rule.START_WITHOUT})
 class Condition(Form):
     rule: Rule
     term: Pattern
-    step: int | None = Field(None, ge=0, le=MOST_STEPS)
+    step: int | None = Field(None, ge=0, le=MAX_STEPS)
 
     @model_validator(mode="after")
     def _has_a_step_if_it_needs_one(self) -> Self:
@@ -134,15 +134,15 @@ class Goal(Form):
 
 
 class Query(Form):
-    steps: int = Field(ge=0, le=MOST_STEPS, description="A trace has at most this many steps.")
-    conditions: list[Condition] = Field([], max_length=MOST_CONDITIONS)
+    steps: int = Field(ge=0, le=MAX_STEPS, description="A trace has at most this many steps.")
+    conditions: list[Condition] = Field([], max_length=MAX_CONDITIONS)
     goal: Goal | None = None
     checks: bool = Field(
         False, description="Run the ready-made checks on the traces that the conditions allow."
     )
     natural_events: bool = Field(True, description="Whether the world's own events may happen.")
-    traces: int = Field(1, ge=1, le=MOST_TRACES)
-    seconds: int = Field(DEFAULT_SECONDS, ge=1, le=MOST_SECONDS)
+    traces: int = Field(1, ge=1, le=MAX_TRACES)
+    seconds: int = Field(DEFAULT_SECONDS, ge=1, le=MAX_SECONDS)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -9,7 +9,7 @@ from backtalk.access import Right, may
 from backtalk.models import Membership, RuleVersion
 from backtalk.tables.extensions import extend_tables
 from backtalk_games.sketches.web.example import fill_example
-from backtalk_games.sketches.web.exporting import EXTENSION
+from backtalk_games.sketches.web.tables import EXTENSION
 from backtalk_games.sketches.web.versions import ENGINE
 
 
