@@ -18,7 +18,9 @@ from backtalk_analytics.experiments.plans import (
 )
 from backtalk_analytics.experiments.plots import MOST_LINES
 from backtalk_analytics.experiments.reading import Reading
-from backtalk_analytics.experiments.wording import in_percent
+from backtalk_analytics.experiments.wording import in_percent, target_value
+
+AIMS = {aim: aim for aim in ("about", "at least", "at most")}
 
 
 class Choices(forms.Form):
@@ -29,6 +31,9 @@ class Choices(forms.Form):
     def __init__(self, reading: Reading, asked: QueryDict) -> None:
         super().__init__()
         self.reading, self.asked = reading, asked
+        self.rows: list[list[forms.BoundField]] = []
+        """The fields of each target."""
+        self.faults: list[str] = []
 
     def pick(self, name: str, label: str, options: dict[str, str], default: str | None = None) -> str:
         self.fields[name] = forms.ChoiceField(label=label, choices=list(options.items()))
@@ -86,24 +91,16 @@ class Choices(forms.Form):
 
     def pick_targets(self) -> list[Target]:
         """Those of the plan, until others are asked for. One empty row is always offered."""
-        planned = [] if "metric-1" in self.asked else self.reading.plan.targets
+        planned = {} if "metric-1" in self.asked else dict(enumerate(self.reading.plan.targets, 1))
         targets: list[Target] = []
-        self.rows: list[list[forms.BoundField]] = []
-        self.faults: list[str] = []
         for number in range(1, MAX_TARGETS + 1):
-            default, suffix = next(iter(planned[number - 1 :]), None), f"-{number}"
-            metric, turn = self.pick_measure(
-                Measure(default.metric, default.turn) if default else None, suffix, optional=True
-            )
-            aims = {aim: aim for aim in ("about", "at least", "at most")}
-            aim = self.pick(f"aim{suffix}", "Should be", aims, default.aim if default else None)
-            percent = bool(metric) and in_percent(metric)
-            usual = (
-                "" if default is None else f"{default.value * 100:g}%" if percent else f"{default.value:g}"
-            )
-            typed = self.asked.get(f"value{suffix}", usual).strip()[:40]
+            default, suffix = planned.get(number), f"-{number}"
+            measure = Measure(default.metric, default.turn) if default else None
+            metric, turn = self.pick_measure(measure, suffix, optional=True)
+            aim = self.pick(f"aim{suffix}", "Should be", AIMS, default.aim if default else None)
+            typed = self.asked.get(f"value{suffix}", target_value(default) if default else "").strip()[:40]
             self.fields[f"value{suffix}"] = forms.CharField(label="Value", initial=typed, max_length=40)
-            if metric or not any(not row[0].value() for row in self.rows):
+            if metric or all(row[0].value() for row in self.rows):
                 self.rows.append([self[f"{name}{suffix}"] for name in ("metric", "turn", "aim", "value")])
             if not metric:
                 continue
@@ -113,6 +110,7 @@ class Choices(forms.Form):
                     f"Give “{describe(metric, turn).label}” a number to aim at, such as 3 or 50%."
                 )
             else:
-                value /= 100 if percent and abs(value) > 1 and not typed.endswith("%") else 1
+                if in_percent(metric) and abs(value) > 1 and not typed.endswith("%"):
+                    value /= 100  # 50 for a share means 50%.
                 targets.append(Target.read({"metric": metric, "turn": turn, "aim": aim, "value": value}))
         return targets

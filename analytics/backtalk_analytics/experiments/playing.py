@@ -40,6 +40,11 @@ class Summary(NamedTuple):
     marks: list[int]
     """From turn 0: a checksum of the turn's public events and of the standings after it."""
 
+    @property
+    def course(self) -> tuple[Tally, list[int], list[int]]:
+        """What stays the same while the rules do, even if a metric's definition changes."""
+        return self.metrics["turns"], self.winners, self.marks
+
     def tally(self, metric: str) -> Tally | None:
         """An ending that is not this game's counts 0."""
         return self.metrics.get(metric, Tally(0.0) if metric.startswith(ENDING) else None)

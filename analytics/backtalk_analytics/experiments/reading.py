@@ -155,11 +155,9 @@ class Reading:
 
     def parting(self, first: Variant, second: Variant) -> Parting | None:
         """None where nobody can lead."""
-        return (
-            parting(unpack_races(first.race), unpack_races(second.race))
-            if first.race and second.race
-            else None
-        )
+        if not (first.race and second.race):
+            return None
+        return parting(unpack_races(first.race), unpack_races(second.race))
 
     def nearest(self, targets: Sequence[Target]) -> list[Nearness]:
         """Nearest first. Each miss counts as a share of its target or, for a target of 0, of the largest mean."""

@@ -71,11 +71,7 @@ def play_again(variant: Variant, number: int) -> tuple[int, Match]:
     chunk = variant.chunks.filter(start__lte=index, stop__gt=index).first()
     if chunk and chunk.summaries:
         then, now = unpack(chunk.summaries)[index - chunk.start], summarise(lineup, seed, match)
-        if (then.metrics["turns"], then.winners, then.marks) != (
-            now.metrics["turns"],
-            now.winners,
-            now.marks,
-        ):
+        if then.course != now.course:
             raise Refusal(
                 f"Seed {seed} no longer gives the game that was counted: the {lineup.engine.info.title} engine or "
                 "its bots have changed, though its version has not. Run the experiment again.",

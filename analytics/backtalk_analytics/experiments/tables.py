@@ -1,4 +1,4 @@
-"""Experiments in a study's export. The plan is what a user wrote; its games can be played again."""
+"""Experiments in a study's export and import. The plan is what a user wrote; its games can be played again."""
 
 from collections import Counter
 from collections.abc import Iterator

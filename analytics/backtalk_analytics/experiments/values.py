@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import takewhile
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -41,11 +42,9 @@ class Knob:
 
     @property
     def label(self) -> str:
-        return (
-            self.about.get("title", "")
-            if self.about.get("title", "").isupper()
-            else factor_name(self.path).capitalize()
-        )
+        """Its name in words, or its title where that is an abbreviation such as HP."""
+        title: str = self.about.get("title", "")
+        return title if title.isupper() else factor_name(self.path).capitalize()
 
     @property
     def kind(self) -> str:
@@ -55,7 +54,7 @@ class Knob:
     def separators(self) -> str:
         """For texts. A mark that the present value holds is taken to belong inside a value."""
         now = self.current if isinstance(self.current, str) else ""
-        return "" if "|" in now else "|" if ";" in now else "|;" if "," in now else "|;,"
+        return "".join(takewhile(lambda mark: mark not in now, "|;,"))
 
 
 def knobs(engine: type[Engine[Any]], parameters: Json) -> dict[str, Knob]:
@@ -108,13 +107,9 @@ def write_axes(knob: Knob, axes: Mapping[str, Sequence[Any]]) -> str:
 def _kind_of(typed: Any) -> str:
     """For a key of an object, which has no schema."""
     text = str(typed).strip()
-    return (
-        "string"
-        if not re.match(r"[-−]?[\d.]", text)
-        else "number"
-        if re.search(r"(?<!\.)\.\d", text)
-        else "integer"
-    )
+    if not re.match(r"[-−]?[\d.]", text):
+        return "string"
+    return "number" if re.search(r"(?<!\.)\.\d", text) else "integer"
 
 
 def read_values(knob: Knob, given: Any) -> list[Any]:

@@ -35,10 +35,9 @@ def bots_caution(names: Iterable[str]) -> str:
     return f"Bots’ figures partly measure the bots{bots}: people may take to a rule quite differently."
 
 
+def target_value(target: Target) -> str:
+    return f"{target.value * 100:g}%" if in_percent(target.metric) else f"{target.value:g}"
+
+
 def target_text(target: Target) -> str:
-    label = describe(target.metric, target.turn).label
-    return (
-        f"{label}: {target.aim} {target.value * 100:g}%"
-        if in_percent(target.metric)
-        else f"{label}: {target.aim} {target.value:g}"
-    )
+    return f"{describe(target.metric, target.turn).label}: {target.aim} {target_value(target)}"

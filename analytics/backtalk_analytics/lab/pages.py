@@ -14,7 +14,7 @@ from backtalk.refusal import Refusal
 from backtalk_analytics.analyses import Panel
 from backtalk_analytics.lab import links, paper, starting_points
 from backtalk_analytics.lab.jobs import ask
-from backtalk_analytics.lab.panels import comparison_panels, headlines
+from backtalk_analytics.lab.panels import comparison_panels, with_headlines
 from backtalk_analytics.lab.predictions import prediction_panels
 from backtalk_analytics.lab.questions import MAX_MECHANICS, LabComparison, LabMechanic, LabSweep, LabTarget
 from backtalk_analytics.lab.starting_points import CLASSICS
@@ -66,12 +66,10 @@ def _edited(
     match query.get("do", "").split("-"):
         case ["add"]:
             return [*rows, links.row_of(chosen) if chosen else rows[-1] | {"name": ""}]
+        case ["restart"] if chosen:
+            return [links.row_of(chosen), links.row_of(starting_points.counterpart(chosen))]
         case ["restart"]:
-            return (
-                [links.row_of(one) for one in (chosen, starting_points.counterpart(chosen))]
-                if chosen
-                else rows[-1:]
-            )
+            return rows[-1:]
         case ["remove", number]:
             return [row for place, row in enumerate(rows, 1) if str(place) != number]
     return None
@@ -101,10 +99,8 @@ def compare(request: HttpRequest, member: Membership, panel: str | None = None) 
         context["refusal"] = refusal
     else:
         if figures:
-            panels, context["profiles"] = (
-                comparison_panels(figures["mechanics"]),
-                headlines(figures["mechanics"]),
-            )
+            panels = comparison_panels(figures["mechanics"])
+            context["profiles"] = list(map(with_headlines, figures["mechanics"]))
     return _respond(request, member, "lab", panel, panels, **context)
 
 

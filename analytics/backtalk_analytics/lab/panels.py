@@ -181,18 +181,10 @@ def comparison_panels(profiles: Profiles) -> list[Panel]:
     return [make(profiles) for make in makers] + combat_panels(profiles)
 
 
-def headlines(profiles: Profiles) -> list[Figures]:
-    """Each profile with the few numbers that its row of the summary shows."""
-    return [
-        one
-        | {"repeat": f"{one['runs']['2']:.1%}", "best": f"{one['entropy']['best_hit_rate']:.0%}"}
-        | (
-            {
-                "fairness": f"{mean_over_hp(one, 'fairness'):.1%}",
-                "disparity": f"{mean_over_hp(one, 'disparity'):.2f}",
-            }
-            if one["combat"]
-            else {}
-        )
-        for one in profiles
-    ]
+def with_headlines(profile: Figures) -> Figures:
+    """With the few numbers that its row of the summary shows."""
+    shown = {"repeat": f"{profile['runs']['2']:.1%}", "best": f"{profile['entropy']['best_hit_rate']:.0%}"}
+    if profile["combat"]:
+        shown["fairness"] = f"{mean_over_hp(profile, 'fairness'):.1%}"
+        shown["disparity"] = f"{mean_over_hp(profile, 'disparity'):.2f}"
+    return profile | shown
