@@ -16,7 +16,8 @@ from backtalk.joining.withholding import with_usable_events
 from backtalk.models import Study
 from backtalk.payloads import observation_of
 from backtalk.records import EventRecord, SessionRecord, standing
-from backtalk.stored import SEAT_COLUMNS, SESSION_COLUMNS, one_moment, with_seats
+from backtalk.snapshots import long_moment
+from backtalk.stored import SEAT_COLUMNS, SESSION_COLUMNS, with_seats
 from backtalk.tables.assembling import write_visible_to
 from backtalk.tables.extensions import EXTENSIONS
 from backtalk.tables.matching import field_header
@@ -134,9 +135,9 @@ def empty_tables() -> Iterator[dict[str, Spool]]:
 
 @contextmanager
 def snapshot(study: Study, progress: Progress) -> Iterator[dict[str, Spool]]:
-    """All but the events is read in one short transaction; events, up to the numbers noted in it."""
+    """All but the events is read at one moment; events, up to the numbers noted then."""
     with empty_tables() as spools:
-        with one_moment():
+        with long_moment():
             _add_catalogue(spools, study)
             for extension in EXTENSIONS:
                 for table, values, fields in extension.rows(study):

@@ -38,7 +38,7 @@ class Plan:
 class Extension:
     tables: tuple[Table, ...]
     rows: Callable[[Study], Iterable[tuple[str, dict[str, Any], dict[str, str]]]]
-    """Gives (table, values by column, custom fields), inside the export's snapshot."""
+    """Gives (table, values by column, custom fields), inside the export's snapshot, where it can only read."""
     plan: Callable[[Incoming], Plan]
 
 

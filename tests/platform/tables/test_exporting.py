@@ -1,15 +1,20 @@
 import csv
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import openpyxl
 import pytest
+from django.db import connection, connections
 from hypothesis import given
 from hypothesis import strategies as st
 
 from backtalk import games, log, people, sessions
 from backtalk.models import DrawSource, Session
 from backtalk.stored import read_session
+from backtalk.tables import exporting
 from backtalk.tables.escaping import escape, unescape
+from backtalk.tables.extensions import Extension
 from backtalk.tables.writing import export_study
 from tests.makers import entry, finish, real_data, suspicion
 
@@ -135,6 +140,38 @@ def test_what_is_logged_during_an_export_stays_out_of_it(session, tmp_path, monk
         0,
         "running",
     )
+
+
+@pytest.fixture(params=["delete", "wal"])
+def either_journal(request, transactional_db, session, tmp_path):
+    """On a copy of the database, since the journal cannot be changed under another connection."""
+    with pytest.MonkeyPatch.context() as patch:
+        if connection.vendor == "sqlite":
+            connection.cursor().execute("VACUUM INTO %s", [str(tmp_path / "copy")])
+            patch.setitem(connection.settings_dict, "NAME", str(tmp_path / "copy"))
+            patch.setitem(
+                connection.settings_dict["OPTIONS"], "init_command", f"PRAGMA journal_mode={request.param}"
+            )
+        connection.close()
+        yield
+        connection.close()
+
+
+@pytest.mark.usefixtures("either_journal")
+def test_a_table_goes_on_logging_while_an_export_notes_the_study(session, tmp_path, monkeypatch):
+    def log_and_hang_up():
+        with closing(connections["default"]):
+            finish(session, "Red")
+
+    def meanwhile(study):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(log_and_hang_up).result()
+        return []
+
+    monkeypatch.setattr(exporting, "EXTENSIONS", [Extension((), meanwhile, None)])
+    counts = export_study(session.study, tmp_path)
+    assert (counts["events"], rows(tmp_path, "sessions")[0]["status"]) == (0, "running")
+    assert Session.objects.get().status == "finished"
 
 
 def test_an_export_overwrites_only_an_earlier_export(session, command, tmp_path):
