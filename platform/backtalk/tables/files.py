@@ -1,9 +1,11 @@
 """Importing a file or folder: the one path that the command, the upload page and the API share."""
 
+import json
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from backtalk import limits
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.models import Study
 from backtalk.refusal import Refusal, quoted
@@ -11,9 +13,10 @@ from backtalk.tables.bgstats import read_bgstats
 from backtalk.tables.cells import text_of
 from backtalk.tables.dataset import Dataset
 from backtalk.tables.importing import Outcome, import_dataset
-from backtalk.tables.matching import Match, Options, header_score, match_sheets
-from backtalk.tables.reading import TableReader, check_format_version
-from backtalk.tables.sheets import JSON_SUFFIXES, Package, open_files
+from backtalk.tables.matching import Match, Options, header_score, is_about, match_sheets, squash
+from backtalk.tables.reading import TableReader
+from backtalk.tables.schema import FORMAT_VERSION
+from backtalk.tables.sheets import JSON_SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIXES, File, Package, open_files
 
 SAMPLE_ROWS = 3
 
@@ -35,7 +38,7 @@ class FileImport:
         with open_files(self.path, self.name) as files:
             package = Package(files, self.options.encoding, header_score)
             matches = match_sheets(package.sheets, self.options)
-            exports = [file for file in files if file.suffix in JSON_SUFFIXES and file.stem != "manifest"]
+            exports = [file for file in files if file.suffix in JSON_SUFFIXES and not is_about(file.stem)]
             if len(exports) == 1 and not any(match.table and match.headers for match in matches):
                 return read_bgstats(exports[0])
             if not matches:
@@ -43,9 +46,37 @@ class FileImport:
                     f"{quoted(self.name)} holds nothing to import. Give a folder or zip of CSV files with a "
                     "sessions.csv, an .xlsx workbook, or one BG Stats export."
                 )
-            check_format_version(package)
+            _check_format_version(package)
             self.sheets = [_describe(match) for match in matches]
-            return TableReader(matches, self.options).read(progress)
+            dataset = TableReader(matches, self.options).read(progress)
+            dataset.notices += _unread_notice(files)
+            return dataset
+
+
+def _check_format_version(package: Package) -> None:
+    stated: list[object] = []
+    for file in package.files:
+        if file.suffix == ".json" and file.stem.lower() == "manifest":
+            try:
+                stated.append(json.loads(limits.bounded_json(file.read(), file.name)).get("version", 1))
+            except (ValueError, AttributeError, RecursionError):
+                raise Refusal(f"{file.name} cannot be read. Mend it, or take it away.") from None
+    for sheet in package.sheets:
+        if squash(sheet.titles[0]) == "manifest":
+            stated += [text_of(cells[-1]) for _, cells in islice(sheet.rows(), 20) if cells[0] == "version"]
+    for version in stated:
+        if str(version) not in map(str, range(1, FORMAT_VERSION + 1)):
+            raise Refusal(
+                f"These tables are in format version {quoted(version)}, and this Backtalk reads up to version "
+                f"{FORMAT_VERSION}. Upgrade Backtalk."
+            )
+
+
+def _unread_notice(files: list[File]) -> list[str]:
+    read = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES)
+    unread = [quoted(file.name) for file in files if file.suffix not in read and not is_about(file.stem)]
+    names = ", ".join(unread[:5]) + ("…" if len(unread) > 5 else "")
+    return [f"Only CSV files and workbooks are read as tables. Left out: {names}."] if unread else []
 
 
 def _printable(text: str) -> str:

@@ -17,7 +17,6 @@ from backtalk.tables.sheets import HEADER_SEARCH_ROWS, Cell, Row, Sheet
 
 CUSTOM = "custom"
 LEAVE_OUT = "leave_out"
-ABOUT_SHEETS = ("codebook", "manifest", "readme")
 
 
 class Options(BaseModel):
@@ -38,6 +37,11 @@ class Options(BaseModel):
 def squash(text: object) -> str:
     """A header without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", str(text).casefold())
+
+
+def is_about(title: str) -> bool:
+    """Whether a file or sheet of this name describes the tables, and is not one of them."""
+    return squash(title) in ("codebook", "manifest", "readme", "license", "licence")
 
 
 @cache
@@ -85,7 +89,7 @@ def _table_at_end_of(title: str) -> Table | None:
 
 
 def match_sheets(sheets: list[Sheet], options: Options) -> list[Match]:
-    sheets = [sheet for sheet in sheets if squash(sheet.titles[0]) not in ABOUT_SHEETS]
+    sheets = [sheet for sheet in sheets if not is_about(sheet.titles[0])]
     tables = {
         sheet: TABLES.get(options.tables[sheet.name]) for sheet in sheets if sheet.name in options.tables
     }

@@ -1,6 +1,5 @@
 """Reading study tables into a dataset."""
 
-import json
 import pickle
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,33 +22,14 @@ from backtalk.tables.dataset import (
     VersionRecord,
 )
 from backtalk.tables.extensions import EXTENSIONS
-from backtalk.tables.matching import Match, Options, squash
+from backtalk.tables.matching import Match, Options
 from backtalk.tables.rows import Line, check_headers, read_lines
-from backtalk.tables.schema import FORMAT_VERSION, TABLES
-from backtalk.tables.sheets import Package, encoding_notice
-from backtalk.tables.totals import is_summary
+from backtalk.tables.schema import TABLES
+from backtalk.tables.sheets import Row, encoding_notice
+from backtalk.tables.totals import is_summary, is_summary_row
 
 SOURCE_SETTINGS = ("replace", "reshuffle_cards", "held_out")
 ROWS_PICKLED_TOGETHER = 500
-
-
-def check_format_version(package: Package) -> None:
-    stated: list[object] = []
-    for file in package.files:
-        if file.suffix == ".json" and file.stem.lower() == "manifest":
-            try:
-                stated.append(json.loads(limits.bounded_json(file.read(), file.name)).get("version", 1))
-            except (ValueError, AttributeError, RecursionError):
-                raise Refusal(f"{file.name} cannot be read. Mend it, or take it away.") from None
-    for sheet in package.sheets:
-        if squash(sheet.titles[0]) == "manifest":
-            stated += [text_of(cells[-1]) for _, cells in islice(sheet.rows(), 20) if cells[0] == "version"]
-    for version in stated:
-        if str(version) not in map(str, range(1, FORMAT_VERSION + 1)):
-            raise Refusal(
-                f"These tables are in format version {quoted(version)}, and this Backtalk reads up to version "
-                f"{FORMAT_VERSION}. Upgrade Backtalk."
-            )
 
 
 class TableReader:
@@ -82,7 +62,6 @@ class TableReader:
     def read(self, progress: Progress) -> Dataset:
         self.sessions = {line.values["session"]: line for line in self._unique("sessions", "session")}
         self.problems.refuse_if_any()
-        self._drop_totals()
         self._hold_rows(progress)
         dataset = Dataset(self._assemble, len(self.sessions), notices=self.notices)
         for line in self._unique("games", "game"):
@@ -109,8 +88,23 @@ class TableReader:
         self.problems.add(message, name, row or None, header)
 
     def _lines(self, table: str) -> Iterator[Line]:
-        if table in self.matches:
-            yield from read_lines(self.matches[table], TABLES[table], self.spelling, self.problems)
+        if match := self.matches.get(table):
+            rows = self._above_totals(match) if "session" in match.targets else match.rows()
+            yield from read_lines(match, TABLES[table], rows, self.spelling, self.problems)
+
+    def _above_totals(self, match: Match) -> Iterator[Row]:
+        """The rows, without the last ones if they hold only a label such as "Total" and numbers."""
+        place = match.targets.index("session")
+        totals: list[Row] = []
+        for row in match.rows():
+            key = text_of(row[1][place]) if place < len(row[1]) else ""
+            if key not in self.sessions and (not key or is_summary(key)) and is_summary_row(row[1]):
+                totals.append(row)
+            else:
+                yield from totals
+                yield row
+                totals.clear()
+        self.notices += [f"Row {number} of {match.sheet.name} was left out as a sum." for number, _ in totals]
 
     def _unique(self, table: str, *columns: str) -> Iterator[Line]:
         first_rows: dict[tuple[str, ...], int] = {}
@@ -122,14 +116,6 @@ class TableReader:
             else:
                 self._complain(
                     table, line.row, columns[-1], f"{quoted(names[-1])} is already in row {first}."
-                )
-
-    def _drop_totals(self) -> None:
-        for key, line in list(self.sessions.items())[-1:]:
-            if is_summary(key) and not line.values.keys() & {"game", "status", "played_at"}:
-                del self.sessions[key]
-                self.notices.append(
-                    f"Row {line.row} of the sessions table, {quoted(key)}, was left out as a sum."
                 )
 
     def _hold_rows(self, progress: Progress) -> None:

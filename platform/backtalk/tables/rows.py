@@ -1,6 +1,6 @@
 """Reading a matched sheet as rows of checked values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from openpyxl.utils import get_column_letter
@@ -11,6 +11,7 @@ from backtalk.tables.cells import CellReader, Spelling, checked_text, text_of
 from backtalk.tables.dataset import Problems
 from backtalk.tables.matching import CUSTOM, LEAVE_OUT, Match, field_name
 from backtalk.tables.schema import Table
+from backtalk.tables.sheets import Row
 
 
 class Line(NamedTuple):
@@ -40,13 +41,15 @@ def check_headers(match: Match, table: Table, problems: Problems) -> None:
             problems.add(str(refusal), name, match.header_row)
 
 
-def read_lines(match: Match, table: Table, spelling: Spelling, problems: Problems) -> Iterator[Line]:
+def read_lines(
+    match: Match, table: Table, rows: Iterable[Row], spelling: Spelling, problems: Problems
+) -> Iterator[Line]:
     reader = CellReader(spelling.within(match), match.sheet.delimiter)
     columns = [table.column(target) for target in match.targets]
     readers = [reader.of(column) if column else None for column in columns]
     needed = [column.name for column in table.columns if column.required and not column.may_be_empty]
     name = match.sheet.name
-    for number, cells in match.rows():
+    for number, cells in rows:
         line, found_before = Line(number, {}, {}), len(problems.found)
         if len(cells) > len(columns):
             problems.add(
@@ -66,10 +69,7 @@ def read_lines(match: Match, table: Table, spelling: Spelling, problems: Problem
                 elif target == CUSTOM and (text := text_of(cell)):
                     line.fields[field_name(header)] = checked_text(text)
             except Refusal as refusal:
-                cause = str(refusal)
-            else:
-                continue
-            problems.add(cause, name, number, header)
+                problems.add(str(refusal), name, number, header)
         if len(problems.found) > found_before:
             continue
         if empty := [column for column in needed if column not in line.values]:

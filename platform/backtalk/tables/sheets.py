@@ -31,6 +31,8 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 JSON_SUFFIXES = (".json", ".bgsplay")
 OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 HEADER_SEARCH_ROWS = 30
+_FENCE = re.compile(r"```+\s*\w*\s*")
+_RULE = re.compile(r"(?=.*---)[-:| ]+")
 
 csv.field_size_limit(4 * limits.JSON_BYTES)
 
@@ -168,7 +170,7 @@ class TextSheet(Sheet):
         return max(map(header_score, rows), default=0), len(rows[0]) if rows else 0
 
     def _raw_rows(self) -> Iterator[Row]:
-        return self._split(self.delimiter)
+        return _without_markdown(self._split(self.delimiter), self.delimiter, self.name)
 
     def _lines(self, text: io.TextIOWrapper) -> Iterator[str]:
         while line := text.readline(limits.LINE_CHARACTERS):
@@ -196,6 +198,18 @@ class TextSheet(Sheet):
                 f"{self.name}, row {number + 1}: a quotation mark is out of place or a cell is too long "
                 f"({error}). Inside a quoted cell, write each quotation mark twice."
             ) from None
+
+
+def _without_markdown(rows: Iterator[Row], delimiter: str, name: str) -> Iterator[Row]:
+    """A table that was copied from a chat or a wiki brings a code fence, or a rule under its header."""
+    fences = 0
+    for number, cells in rows:
+        if cells and _FENCE.fullmatch(str(cells[0])) and not any(cells[1:]):
+            fences += 1
+        elif fences == 2 and any(cells):
+            raise Refusal(f"{name}, row {number}: text follows the table's closing ```. Keep only the table.")
+        elif not (delimiter == "|" and _RULE.fullmatch("|".join(map(str, cells)))):
+            yield number, cells
 
 
 def encoding_notice(sheet: Sheet) -> list[str]:

@@ -1,6 +1,9 @@
 """The rows of sums that people work out under a table."""
 
+from backtalk.tables import numbers
+from backtalk.tables.cells import text_of
 from backtalk.tables.matching import squash
+from backtalk.tables.sheets import Cell
 
 _SUMS = "total totals grandtotal subtotal sum summe gesamt gesamtergebnis ergebnis totaal totale somme suma"
 _STATISTICS = "average avg mean median sd stdev count"
@@ -14,3 +17,9 @@ def is_total(label: object) -> bool:
 def is_summary(label: object) -> bool:
     """As `is_total`, with averages and the like. Not for a list of names: a card may be called Count."""
     return is_total(label) or squash(label) in _STATISTICS.split()
+
+
+def is_summary_row(cells: list[Cell]) -> bool:
+    """Such a label, then nothing but numbers."""
+    label, *rest = list(filter(None, map(text_of, cells))) or [""]
+    return is_summary(label) and all(map(numbers.readings, rest))

@@ -10,9 +10,9 @@ import pytest
 from backtalk import limits
 from backtalk.jobs.progress import silent
 from backtalk.refusal import Refusal
+from backtalk.tables.blank import write_blank_workbook
 from backtalk.tables.files import FileImport
 from backtalk.tables.matching import Options
-from backtalk.tables.writing import write_blank_workbook
 from tests.makers import write_tables
 
 CLEAN = """session,game,played_at,pilot,minutes,room
@@ -66,8 +66,13 @@ GERMAN = """Session;Game;Played At;Pilot;Minutes;room\r
         CLEAN.replace("1250", '"1,250"').replace("yes", "TRUE").replace(",no,", ",N/A,"),
         CLEAN.replace("\n0002", "\n" + CLEAN.partition("\n")[0] + "\n0002"),
         CLEAN.replace("42.5", "４２．５") + "Total,,,,1292.5,\n",
+        CLEAN + "Sum,,,1,1292.5,\nAverage,,,0.5,646.25,\n",
+        f"Here it is:\n```csv\n{CLEAN}```\n\n",
+        "".join(f"| {line.replace(',', ' | ')} |\n" for line in CLEAN.splitlines()).replace(
+            "\n", "\n|---|:---|---:|---|---|---|\n", 1
+        ),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_other_spellings_give_the_same_sessions(tmp_path, saved):
     assert read(write_tables(tmp_path / "a", sessions=saved)) == read(
@@ -171,11 +176,26 @@ SEATS = "session,seat\n1,A\n1,B\n"
             {"sources": "source,value,count,replace\nd,1,1,yes\nd,2,1,no\n"},
             "sources.csv, row 3, column replace",
         ),
+        ({"sessions": "```\nsession\n1\n```\nAnything else?\n"}, "sessions.csv, row 5: text follows"),
     ],
-    ids=range(25),
+    ids=range(26),
 )
 def test_an_error_names_table_row_and_column(tmp_path, tables, said):
     assert said in refusal(write_tables(tmp_path, **{"sessions": "session\n1\n"} | tables))
+
+
+def test_what_is_left_out_is_named_and_a_session_may_be_called_total(tmp_path):
+    seats = "session,seat,score\nTotal,1,3\n1,A,4\nMean,,3.5\n"
+    (write_tables(tmp_path, sessions="session\nTotal\n1\n", seats=seats) / "events.csv.gz").touch()
+    dataset = FileImport(tmp_path, Options()).read(silent)
+    assert {one.key: [seat.score for seat in one.seats] for one in dataset.sessions()} == {
+        "Total": [3],
+        "1": [4],
+    }
+    assert dataset.notices == [
+        "Row 4 of seats.csv was left out as a sum.",
+        "Only CSV files and workbooks are read as tables. Left out: “events.csv.gz”.",
+    ]
 
 
 def test_alike_rows_are_separate_and_seats_come_from_the_log_when_there_is_no_seats_table(tmp_path):
