@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
@@ -93,8 +94,8 @@ def with_seats(sessions: QuerySet[Session]) -> list[tuple[Session, SessionRecord
     """Each session beside its record, which has its seats and as yet no events."""
     rows = list(sessions.select_related("version__game"))
     seats: dict[int, list[SeatRecord]] = defaultdict(list)
-    for start in range(0, len(rows), SESSIONS_AT_ONCE):
-        found = Seat.objects.filter(session__in=rows[start : start + SESSIONS_AT_ONCE])
+    for some in in_chunks(rows, SESSIONS_AT_ONCE):
+        found = Seat.objects.filter(session__in=some)
         for seat in found.values("session", "participant__pseudonym", *SEAT_COLUMNS):
             values = dict(seat)
             session_id, pseudonym = values.pop("session"), values.pop("participant__pseudonym")
@@ -111,6 +112,12 @@ def with_seats(sessions: QuerySet[Session]) -> list[tuple[Session, SessionRecord
         )
         for row in rows
     ]
+
+
+def in_chunks(rows: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
 
 
 def small_runs(sessions: Iterable[T], rows_of: Callable[[T], int]) -> Iterator[list[T]]:

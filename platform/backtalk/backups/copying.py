@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 from django.apps import apps
@@ -12,7 +11,7 @@ from django.db.models import Model
 from django.db.utils import ConnectionHandler
 
 from backtalk.inserting import insert_rows
-from backtalk.stored import CHUNK
+from backtalk.stored import CHUNK, in_chunks
 
 LARGE_ROWS_AT_ONCE = 20
 
@@ -52,7 +51,7 @@ def _copy_table(model: type[Model], source: str, target: str) -> None:
     size = LARGE_ROWS_AT_ONCE if holds_files else CHUNK
     names = [field.attname for field in fields]
     rows = model._base_manager.using(source).order_by().values_list(*names).iterator(size)
-    while chunk := list(islice(rows, size)):
+    for chunk in in_chunks(rows, size):
         insert_rows(model, names, chunk, target)
 
 

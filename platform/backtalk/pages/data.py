@@ -17,9 +17,9 @@ from backtalk.jobs.queue import enqueue
 from backtalk.models import Job, Membership
 from backtalk.pages.base import refusals_shown, show, study_page
 from backtalk.tables import jobs as tables
+from backtalk.tables.blank import write_blank_workbook
 from backtalk.tables.matching import CUSTOM, LEAVE_OUT, Options
 from backtalk.tables.schema import TABLES
-from backtalk.tables.writing import write_blank_workbook
 
 ENCODINGS = {
     "": "Detect it",

@@ -14,7 +14,8 @@ from backtalk import games, limits, registry
 from backtalk.access import Right
 from backtalk.models import Game, Membership, RuleVersion, Study
 from backtalk.pages.base import page_of, posted, refusals_shown, show, study_page
-from backtalk.pages.parameters import ParametersField, changes, typed_fields, write_value
+from backtalk.pages.parameters import ParametersField, changes, write_value
+from backtalk.pages.schema_fields import typed_fields
 
 RULE = "rule-"
 

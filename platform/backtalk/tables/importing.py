@@ -1,14 +1,10 @@
 """Importing a dataset into a study: all of it or none, and nothing twice."""
 
-import hashlib
-import json
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields, replace
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
 from operator import attrgetter
 from typing import Any
 
@@ -22,12 +18,13 @@ from backtalk.inserting import insert_prepared, own_fields, prepare_rows, refres
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.joining.withholding import declining_names, withheld
 from backtalk.models import Batch, Event, Role, Seat, Session, Study
-from backtalk.records import EventRecord, SeatRecord, SessionRecord, folded
+from backtalk.records import SessionRecord
 from backtalk.refusal import Refusal, quoted
-from backtalk.stored import CHUNK, SESSION_COLUMNS, count_players, read_session, seat_row, small_runs
+from backtalk.stored import SESSION_COLUMNS, count_players, in_chunks, read_session, seat_row, small_runs
 from backtalk.studies import mark_changed
 from backtalk.tables.catalogue import Catalogue
 from backtalk.tables.dataset import Dataset, Problems
+from backtalk.tables.digests import content_digest
 from backtalk.tables.exporting import log_tables
 from backtalk.tables.extensions import EXTENSIONS, Incoming, Plan
 from backtalk.tables.keeping_out import Gate
@@ -63,35 +60,6 @@ class Outcome:
         return vars(self) | {"added": added}
 
 
-_FIELDS = {kind: [one.name for one in fields(kind)] for kind in (SessionRecord, SeatRecord, EventRecord)}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat()
-    # Digests are stored, so a column that a later release adds must not alter them while it is unused.
-    named = {
-        name: one
-        for name in _FIELDS[type(value)]
-        if ((one := getattr(value, name)) or one not in (None, "", {}, []))
-        and (one is not False or name == "won")
-    }
-    if type(value) is EventRecord:
-        return named
-    for name in named.keys() & {"game", "version", "participant"}:
-        named[name] = folded(named[name])
-    for name in named.keys() & {"score", "minutes"}:
-        named[name] = float(named[name])
-    if "seats" in named:
-        named["seats"] = sorted(named["seats"], key=lambda seat: seat.name)
-    return named
-
-
-def content_digest(session: SessionRecord) -> str:
-    text = json.dumps(session, default=_plain, sort_keys=True).replace("\\r\\n", "\\n")
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
 def import_dataset(
     study: Study,
     dataset: Dataset,
@@ -113,12 +81,6 @@ def import_dataset(
     if plan.waiting.count >= MANY_SESSIONS:
         refresh_statistics()
     return outcome
-
-
-def _chunks(rows: Iterable[Any]) -> Iterator[list[Any]]:
-    remaining = iter(rows)
-    while chunk := list(islice(remaining, CHUNK)):
-        yield chunk
 
 
 class _Import:
@@ -233,7 +195,7 @@ class _Import:
         """A lock or a withdrawal that came while the import was being written still counts."""
         replaced = sum(
             Session.objects.filter(pk__in=ids, locked=False).update(superseded_at=timezone.now())
-            for ids in _chunks(self.superseded)
+            for ids in in_chunks(self.superseded)
         )
         lock_study(self.study)
         if replaced < len(self.superseded) or self.gate.tombstones.have_changed():
@@ -241,7 +203,7 @@ class _Import:
 
     def _write_sessions(self, run: list[Waiting], batch: Batch, report: Callable[[], None]) -> None:
         def save(model: type[Model], names: tuple[str, ...], rows: Iterable[tuple[Any, ...]]) -> None:
-            for chunk in _chunks(rows):
+            for chunk in in_chunks(rows):
                 report()
                 # Outside the transaction, so that on SQLite live tables get their turn to write.
                 prepared = prepare_rows(model, names, chunk)

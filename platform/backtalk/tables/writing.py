@@ -2,32 +2,22 @@
 
 import io
 import json
-import re
 import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from django.utils import timezone
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.datavalidation import DataValidation
 
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.models import Study
 from backtalk.refusal import Refusal, quoted
-from backtalk.tables.escaping import safe_cell, write_csv
-from backtalk.tables.exporting import Spool, empty_tables, snapshot
+from backtalk.tables.escaping import write_csv
+from backtalk.tables.exporting import Spool, snapshot
 from backtalk.tables.schema import CORE_TABLES, FORMAT, FORMAT_VERSION, TABLES, Type
-
-WORKBOOK_ROWS = 1_048_575
-WORKBOOK_CELL = 32_767
-# XML has no place for most control characters, so a workbook writes them as _x0001_.
-_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+from backtalk.tables.workbooks import check_workbook_size, write_workbook
 
 
 def codebook(spools: dict[str, Spool]) -> Iterator[list[Any]]:
@@ -70,12 +60,12 @@ def export_study(study: Study, path: Path, progress: Progress = silent) -> dict[
             draft = Path(scratch) / "export"
             if suffix == ".xlsx":
                 about = manifest | {f"rows in {name}": count for name, count in counts.items()}
-                _check_workbook_size(counts)
+                check_workbook_size(counts)
                 # Sheets are read by eye, so those of features that the study never used are left out.
                 for name in counts:
                     if not counts[name] and TABLES[name] not in CORE_TABLES:
                         del tables[name]
-                _write_workbook(draft, tables | {"manifest": map(list, about.items())})
+                write_workbook(draft, tables | {"manifest": map(list, about.items())})
             else:
                 _write_zip(draft, tables, manifest | {"rows": counts})
             if suffix in (".zip", ".xlsx"):
@@ -99,12 +89,6 @@ def _check_destination(path: Path, is_folder: bool) -> None:
         raise Refusal(f"The export would overwrite {own[0]} in {quoted(path)}. Choose an empty folder.")
 
 
-def _check_workbook_size(counts: dict[str, int]) -> None:
-    for name, count in counts.items():
-        if count > WORKBOOK_ROWS:
-            raise Refusal(f"The {name} table has more rows than a workbook can hold. Export a zip instead.")
-
-
 def _watched(spool: Spool, counts: dict[str, int], progress: Progress) -> Iterator[list[Any]]:
     names = list(counts)
     before = sum(counts[name] for name in names[: names.index(spool.table.name)])
@@ -122,65 +106,3 @@ def _write_zip(path: Path, tables: dict[str, Iterator[list[Any]]], manifest: dic
             with io.TextIOWrapper(archive.open(entry, "w"), "utf-8", newline="") as stream:
                 write_csv(stream, rows)
         archive.writestr("manifest.json", json.dumps(manifest, indent=2))
-
-
-def _workbook_value(value: object, table: str) -> object:
-    cell = safe_cell(value)
-    if not isinstance(cell, str):
-        return cell
-    cell = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", cell)
-    if len(cell) > WORKBOOK_CELL:
-        raise Refusal(
-            f"A cell of the {table} table is longer than a workbook can hold. Export a zip instead."
-        )
-    return cell or None
-
-
-def _add_sheet(workbook: Workbook, name: str) -> Any:
-    sheet = workbook.create_sheet(name)
-    sheet.freeze_panes = "A2"
-    sheet.sheet_format.defaultColWidth = 18
-    return sheet
-
-
-def _fill_sheet(sheet: Any, rows: Iterator[list[Any]]) -> None:
-    header = [WriteOnlyCell(sheet, str(_workbook_value(value, sheet.title))) for value in next(rows)]
-    for cell in header:
-        cell.font = Font(bold=True)
-    sheet.append(header)
-    try:
-        for row in rows:
-            sheet.append([_workbook_value(value, sheet.title) for value in row])
-    finally:
-        sheet.close()
-
-
-def _write_workbook(path: Path, tables: dict[str, Iterator[list[Any]]]) -> None:
-    workbook = Workbook(write_only=True)
-    for name, rows in tables.items():
-        _fill_sheet(_add_sheet(workbook, name), rows)
-    workbook.save(path)
-
-
-def write_blank_workbook(stream: IO[bytes]) -> None:
-    """A sheet for each table that people fill in, without the columns that only a live log fills."""
-    workbook = Workbook(write_only=True)
-    with empty_tables() as every:
-        spools = {name: spool for name, spool in every.items() if spool.table in CORE_TABLES}
-        for name, spool in spools.items():
-            spool.columns = [column for column in spool.table.columns if column.typed_by_hand]
-            sheet = _add_sheet(workbook, name)
-            for index, column in enumerate(spool.columns, 1):
-                letter = get_column_letter(index)
-                sheet.column_dimensions[letter].width = 18
-                if column.type in (Type.NAME, Type.TEXT, Type.JSON):
-                    sheet.column_dimensions[letter].number_format = "@"  # So that 0001 stays 0001.
-                if choices := column.choices or (("yes", "no") if column.type is Type.FLAG else ()):
-                    rule = DataValidation(type="list", formula1=f'"{",".join(choices)}"', allow_blank=True)
-                    rule.add(f"{letter}2:{letter}10000")
-                    sheet.data_validations.append(rule)
-            _fill_sheet(sheet, spool.rows())
-        sheet = _add_sheet(workbook, "codebook")
-        sheet.column_dimensions["E"].width = 90
-        _fill_sheet(sheet, codebook(spools))
-    workbook.save(stream)
