@@ -137,12 +137,21 @@ def mentions_of(names: Iterable[str]) -> re.Pattern[str]:
 
 
 def _strike_out(record: SessionRecord, mentions: re.Pattern[str]) -> None:
-    def struck(fields: dict[str, str]) -> dict[str, str]:
-        return {name: mentions.sub(WITHDRAWN, text) for name, text in fields.items()}
+    def struck(fields: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: mentions.sub(WITHDRAWN, text) if isinstance(text, str) else text
+            for name, text in fields.items()
+        }
 
     record.note, record.fields = mentions.sub(WITHDRAWN, record.note), struck(record.fields)
+    for seat in record.seats:
+        seat.fields = struck(seat.fields)
     for event in record.events:
         event.reason, event.fields = mentions.sub(WITHDRAWN, event.reason), struck(event.fields)
+        for _, *new_and_old in seat_changes(event):
+            for values in new_and_old:
+                if isinstance(values.get("fields"), dict):
+                    values["fields"] = struck(values["fields"])
         if texts := free_text(event):
             event.data |= struck(texts)
 

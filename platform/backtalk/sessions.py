@@ -23,8 +23,12 @@ from backtalk.tombstones import find_tombstone
 def find_participant(study: Study, pseudonym: str | None) -> Participant | None:
     if not pseudonym:
         return None
-    if participant := study.participants.filter(pseudonym__iexact=pseudonym).first():
+    if participant := study.participants.filter(pseudonym=pseudonym).first():
         return participant
+    # Not `iexact`: SQLite knows the letter case of ASCII alone.
+    for pk, spelling in study.participants.values_list("pk", "pseudonym"):
+        if folded(spelling) == folded(pseudonym):
+            return study.participants.get(pk=pk)
     if tombstone := find_tombstone(study, pseudonym):
         if tombstone.kept:
             return tombstone.kept
