@@ -1,10 +1,12 @@
 """What an idle worker clears away."""
 
 import shutil
-from datetime import timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.contrib.sessions.models import Session as Login
+from django.db.models import Q
 from django.utils import timezone
 
 from backtalk import batches, registry, throttle
@@ -16,6 +18,7 @@ STALLED_IMPORT = timedelta(minutes=10)
 FILE_LIFE = timedelta(days=1)
 JOB_LIFE = timedelta(days=7)
 FILE_GRACE = timedelta(minutes=10)
+"""A file is written just before its row, so a new one may not have a row yet."""
 
 
 def sweep() -> None:
@@ -24,25 +27,28 @@ def sweep() -> None:
     for batch in Batch.objects.filter(discarded=True):
         batches.remove(batch)
     Upload.objects.filter(created_at__lt=now - FILE_LIFE).exclude(job__state__in=Job.ACTIVE).delete()
-    Job.objects.filter(kind="export", ended_at__lt=now - FILE_LIFE).delete()
+    # A preview, of tables or of a higher layer's upload, holds sample cells, which go with the file.
+    of_files = Q(kind="export") | Q(kind__startswith="preview")
+    Job.objects.filter(of_files, ended_at__lt=now - FILE_LIFE).delete()
     Job.objects.filter(ended_at__lt=now - JOB_LIFE).delete()
     Invitation.objects.filter(expires_at__lt=now).delete()
     Login.objects.filter(expire_date__lt=now).delete()
     throttle.forget_old_guesses()
     for sweeper in registry.sweepers:
         sweeper()
+    _remove_stray_files(now)
 
+
+def _remove_stray_files(now: datetime) -> None:
+    """Files whose rows are gone, and the scratch folders of a backup or an export that was killed."""
+    home = settings.BACKTALK_HOME
     wanted = {upload.path for upload in Upload.objects.all()}
     wanted |= {export_path(job) for job in Job.objects.filter(kind="export")}
-    for folder in ("uploads", "exports"):
-        for path in (settings.BACKTALK_HOME / folder).glob("*"):
-            # A file is written just before its row, so a new one may not have a row yet.
-            if (
-                path not in wanted
-                and path.is_file()
-                and path.stat().st_mtime < (now - FILE_GRACE).timestamp()
-            ):
-                path.unlink(missing_ok=True)
-    for folder_left in settings.BACKTALK_HOME.glob(f"{archive.SCRATCH}*"):
-        if folder_left.stat().st_mtime < (now - FILE_LIFE).timestamp():
-            shutil.rmtree(folder_left, ignore_errors=True)
+    for pattern in (*(f"{folder}/*" for folder in archive.FOLDERS), f"{archive.SCRATCH}*"):
+        for path in set(home.glob(pattern)) - wanted:
+            with suppress(FileNotFoundError):  # Another worker sweeps too.
+                age = now - datetime.fromtimestamp(path.stat().st_mtime, UTC)
+                if path.is_dir() and age > FILE_LIFE:
+                    shutil.rmtree(path)
+                elif path.is_file() and age > FILE_GRACE:
+                    path.unlink()

@@ -1,12 +1,16 @@
+import os
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from backtalk import housekeeping, log, studies
 from backtalk.jobs import queue, runner
-from backtalk.models import Batch, Event, Job, Session, Study
+from backtalk.models import Batch, Event, Job, Session, Study, Upload
 from backtalk.refusal import Refusal
+from backtalk.tables import jobs
+from backtalk.tables.matching import Options
 from tests.makers import entry
 from tests.serving import eventually
 
@@ -31,10 +35,10 @@ def test_waiting_jobs_coalesce_and_urgent_ones_go_first(study, declare):
     order = []
     declare("slow", lambda job, progress: order.append(job.arguments["n"]))
     declare("urgent", lambda job, progress: order.append("urgent"), priority=1)
-    jobs = [queue.enqueue(study, "slow", n=n) for n in (1, 2, 1)]
+    slow = [queue.enqueue(study, "slow", n=n) for n in (1, 2, 1)]
     urgent = queue.enqueue(study, "urgent")
-    assert jobs[0] == jobs[2]
-    assert [runner.offer_next_job() for _ in range(4)] == [urgent.pk, jobs[0].pk, jobs[1].pk, None]
+    assert slow[0] == slow[2]
+    assert [runner.offer_next_job() for _ in range(4)] == [urgent.pk, slow[0].pk, slow[1].pk, None]
     runner.run_due_jobs()
     runner.run_job(urgent.pk)  # A broker may deliver a message twice.
     assert order == ["urgent", 1, 2]
@@ -98,3 +102,20 @@ def test_the_sweep_removes_a_deleted_study_and_a_crashed_import_but_not_a_live_o
     kept = studies.create_study(owner.user, "Night")
     housekeeping.sweep()
     assert (list(Study.with_hidden.all()), kept.slug, Event.objects.count()) == ([kept], "night", 0)
+
+
+def test_sample_cells_and_half_written_exports_do_not_outlive_their_files(study, settings, tmp_path):
+    settings.BACKTALK_HOME = tmp_path
+    uploads = [jobs.receive(study, [SimpleUploadedFile("a.csv", b"session\nReal Name")]) for _ in range(3)]
+    for upload in uploads:
+        jobs.queue_import(upload, Options(), dry_run=True)
+    runner.run_due_jobs()
+    discarded, forgotten, waiting = uploads
+    (killed := tmp_path / "exports" / ".backtalk-killed").mkdir(parents=True)
+    for path in (killed, forgotten.path, waiting.path):
+        os.utime(path, (0, 0))
+    Upload.objects.filter(pk=forgotten.pk).update(created_at=LONG_AGO)
+    Job.objects.filter(pk=forgotten.job_id).update(ended_at=LONG_AGO)
+    jobs.discard(discarded)
+    housekeeping.sweep()
+    assert (list(Job.objects.all()), list(tmp_path.glob("*/*"))) == ([waiting.job], [waiting.path])

@@ -51,6 +51,8 @@ def receive(study: Study, files: Sequence["UploadedFile[bytes]"]) -> Upload:
 
 
 def discard(upload: Upload) -> None:
+    # Previews hold sample cells, which go with the file.
+    upload.study.jobs.filter(kind="preview", arguments__upload=upload.pk.hex).delete()
     upload.path.unlink(missing_ok=True)
     upload.delete()
 
@@ -95,8 +97,6 @@ def preview_upload(job: Job, progress: Progress) -> dict[str, Any]:
 def import_upload(job: Job, progress: Progress) -> dict[str, Any]:
     upload, file_import = _upload_of(job)
     outcome = file_import.run(job.study, progress=progress).as_json()
-    # Previews hold sample cells, which go with the file.
-    job.study.jobs.filter(kind="preview", arguments__upload=upload.pk.hex).delete()
     discard(upload)
     return {"outcome": outcome, "summary": summarise(outcome)}
 
