@@ -84,10 +84,11 @@ def test_someone_who_withdrew_since_the_backup_stays_withdrawn(backup, study, co
 
 def test_a_folder_gets_dated_backups(session, command, tmp_path):
     assert "holds no backups" in command("restore", tmp_path)[2]
-    command("backup", tmp_path)
-    assert command("restore", tmp_path)[0] == 0
-    newest = json.loads(command("backup", tmp_path, "--json")[1])["path"]
-    assert f"holds 2 backups. Name one; the newest is {newest}" in command("restore", tmp_path)[2]
+    folder = tmp_path / "nightly"
+    command("backup", f"{folder}/")
+    assert command("restore", folder)[0] == 0
+    newest = json.loads(command("backup", folder, "--json")[1])["path"]
+    assert f"holds 2 backups. Name one; the newest is {newest}" in command("restore", folder)[2]
 
 
 def test_a_bad_file_is_refused_and_changes_nothing(backup, session, command, tmp_path):

@@ -80,7 +80,7 @@ def _unpack(path: Path, scratch: Path) -> dict[str, Any]:
             packed.extractall(scratch, [archive.DATABASE, archive.SECRET_KEY, *files])
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, TypeError, ValueError):
         raise Refusal(f"{path} is not a backup, or it is damaged or cut short.") from None
     return manifest
 
@@ -97,7 +97,7 @@ def _replace_database(alias: str, scratch: Path) -> dict[str, Any]:
     with transaction.atomic():
         _hold_up_writers()
         if any(contents(DEFAULT_DB_ALIAS).values()):
-            replaced = _keep_what_is_here()
+            replaced = back_up(settings.BACKTALK_HOME / "replaced", as_folder=True)["path"]
         erased = Tombstone.objects.filter(pseudonym="").values_list("study", "study__created_at", "digest")
         withdrawn = set(erased)
         replace_rows(alias, DEFAULT_DB_ALIAS)
@@ -130,9 +130,3 @@ def _hold_up_writers() -> None:
         except OperationalError:  # A deadlock with a writer that takes two tables in the other order.
             if not tries_left:
                 raise
-
-
-def _keep_what_is_here() -> str:
-    folder = settings.BACKTALK_HOME / "replaced"
-    folder.mkdir(exist_ok=True)
-    return str(back_up(folder)["path"])

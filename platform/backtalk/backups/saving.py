@@ -32,10 +32,10 @@ def contents(alias: str) -> dict[str, int]:
     }
 
 
-def back_up(path: Path) -> dict[str, Any]:
-    """Write a new file, or a dated one if `path` is a folder. Returns its manifest and its `path`."""
+def back_up(path: Path, as_folder: bool = False) -> dict[str, Any]:
+    """Write a new file, or a dated one if `path` is a folder or is to be one. Returns its manifest and its `path`."""
     now = timezone.now()
-    if path.is_dir():
+    if as_folder or path.is_dir():
         path /= f"backtalk-{now:%Y-%m-%d-%H%M%S-%f}.zip"
     try:
         if path.exists() and path.stat().st_size:

@@ -1,4 +1,5 @@
 import argparse
+import os
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,11 @@ class Command(BacktalkCommand):
     help = "Copy everything into one file, also while Backtalk is serving."
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("path", type=Path, help="a new file, or a folder to put a dated one in")
+        parser.add_argument("path", help="a new file, or a folder to put a dated one in")
         parser.add_argument("--json", action="store_true")
 
     def run(self, **options: Any) -> None:
-        made = back_up(options["path"])
+        made = back_up(Path(options["path"]), as_folder=options["path"].endswith(("/", os.sep)))
         if options["json"]:
             self.write_json(made)
         else:
