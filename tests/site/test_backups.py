@@ -40,7 +40,7 @@ def logging_to(api, session):
     logger.result()
 
 
-def log_in(site, session):
+def stored_keys(site, session):
     events = site.ask(f"select number, key from backtalk_event where session_id = {session} order by number")
     whole = [(len(events),)]
     assert [number for number, _ in events] == list(range(1, len(events) + 1))
@@ -61,7 +61,7 @@ def test_from_sqlite_to_postgresql_and_back_while_serving(tmp_path):
 
         server = Installation(tmp_path / "server", {"DATABASE_URL": postgres.new_database()}, laptop.token)
         assert json.loads(server.run("restore", first, "--json").stdout)["replaced"] is None
-        moved = log_in(server, session)
+        moved = stored_keys(server, session)
         assert (moved, len(moved) >= before) == (keys[: len(moved)], True)
         assert (server.home / "secret.key").read_text() == (laptop.home / "secret.key").read_text()
 
@@ -81,9 +81,13 @@ def test_from_sqlite_to_postgresql_and_back_while_serving(tmp_path):
 
         api.log(session, "only on the laptop")
         replaced = json.loads(laptop.run("restore", second, "--json").stdout)["replaced"]
-        assert log_in(laptop, session) == moved
-        assert log_in(laptop, table) == log_in(server, table) == table_keys[: len(log_in(server, table))]
-        assert len(log_in(laptop, table)) >= before
+        assert stored_keys(laptop, session) == moved
+        assert (
+            stored_keys(laptop, table)
+            == stored_keys(server, table)
+            == table_keys[: len(stored_keys(server, table))]
+        )
+        assert len(stored_keys(laptop, table)) >= before
         assert api.log(table, "served on")[0]["outcome"] == "stored"
     with zipfile.ZipFile(replaced) as kept:
         assert b"only on the laptop" in kept.read("database.sqlite3")

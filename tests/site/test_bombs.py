@@ -27,10 +27,9 @@ CAPPED = (
     f"import resource; resource.setrlimit(resource.RLIMIT_DATA, ({CAP}, {CAP}));"
     "from backtalk.site.cli import main; main()",
 )
-FEW_THREADS = {
-    "OPENBLAS_NUM_THREADS": "1"
-}  # Each would set memory aside, so the cap would depend on the machine.
-SHEET, STRINGS = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
+# Each would set memory aside, so the cap would depend on the machine.
+FEW_THREADS = {"OPENBLAS_NUM_THREADS": "1"}
+SHEET = "xl/worksheets/sheet1.xml"
 
 
 @pytest.fixture(scope="module")

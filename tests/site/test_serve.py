@@ -1,9 +1,7 @@
 """`serve` and the commands as real processes, on a new data folder."""
 
-import json
 import os
 import signal
-import sqlite3
 import stat
 from contextlib import closing
 from http.client import HTTPConnection
@@ -13,8 +11,8 @@ from urllib.request import Request
 import pytest
 
 from backtalk.site.management.commands.serve import lan_addresses
-from tests.makers import write_tables
 from tests.serving import eventually, need, run, serve, status_of
+from tests.site.installations import Installation
 
 pytestmark = pytest.mark.own_database
 
@@ -30,11 +28,6 @@ def alive(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
-
-
-def ask(home, query):
-    with closing(sqlite3.connect(home / "backtalk.sqlite3", timeout=30)) as database:
-        return database.execute(query).fetchall()
 
 
 def test_serve_starts_from_nothing_and_ctrl_c_stops_everything(tmp_path):
@@ -67,22 +60,29 @@ def test_lan_prints_an_address_of_this_machine_and_answers_to_any_name(tmp_path)
         assert status_of(Request(f"http://127.0.0.1:{port}/j/", headers={"Host": "laptop.local"})) == 200
 
 
+UPLOAD = """
+from backtalk.models import Study, Upload
+from backtalk.tables.jobs import Options, queue_import
+upload = Upload.objects.create(study=Study.objects.get(), name="sessions.csv")
+queue_import(upload, Options(), dry_run=False)
+print(upload.path)
+"""
+
+
 def test_a_job_runs_again_after_its_worker_is_killed(tmp_path):
-    home = tmp_path / "home"
-    notes = "session,observer,target,claim\n" + "".join(f"{n % 50},A,B,evil\n" for n in range(15_000))
-    seats = "session,seat,side\n" + "".join(f"{n},A,good\n{n},B,evil\n" for n in range(50))
-    tables = write_tables(
-        tmp_path / "in", sessions="session\n" + "\n".join(map(str, range(50))), seats=seats, suspicions=notes
-    )
-    assert run(home, "import_study", tables, "--study", "big").returncode == 0
-    first_job = "select state, attempts from backtalk_job order by id limit 1"
-    with serve(home) as server:
+    site = Installation(tmp_path / "home").found()
+    upload = Path(site.run("shell", "--no-imports", "-c", UPLOAD).stdout.strip())
+    upload.parent.mkdir()
+    os.mkfifo(upload)  # The worker waits at it for ever, so it is killed mid-job however fast it is.
+    job = "select state, attempts from backtalk_job where kind = 'import'"
+    with site.serve() as server:
         [worker] = eventually(lambda: workers_of(server))
-        eventually(lambda: ask(home, first_job) == [("running", 1)])
+        eventually(lambda: site.ask(job) == [("running", 1)])
         os.kill(worker, signal.SIGKILL)
-        eventually(lambda: ask(home, first_job) == [("done", 2)])
-    figures = [json.loads(text) for (text,) in ask(home, "select figures from backtalk_analytics_report")]
-    assert [one["uninformed"]["hits"] for one in figures if "uninformed" in one] == [15_000]
+        (tmp_path / "sessions.csv").write_text("session\nsaved\n")
+        (tmp_path / "sessions.csv").replace(upload)
+        eventually(lambda: site.ask(job) == [("done", 2)])
+    assert site.ask("select key from backtalk_session") == [("saved",)]
 
 
 def test_behind_an_https_proxy(tmp_path):
