@@ -25,9 +25,8 @@ def _left_running(member: Membership) -> Iterator[Concern]:
     left = study.sessions.filter(status=Status.RUNNING, created_at__lt=timezone.now() - LEFT_RUNNING)
     if may_host(member) and (count := left.count()):
         links = [(session.key, session.get_absolute_url()) for session in left[:LISTED]]
-        links += [("All of them", f"{reverse('sessions', args=[study.slug])}?status=running")] * (
-            count > LISTED
-        )
+        if count > LISTED:
+            links.append(("All of them", f"{reverse('sessions', args=[study.slug])}?status=running"))
         some = "1 session has" if count == 1 else f"{count:,} sessions have"
         yield Concern(
             f"{some} been running for over {LEFT_RUNNING.seconds // 3600} hours. "

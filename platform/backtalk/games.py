@@ -12,6 +12,8 @@ from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk.studies import mark_changed
 
+FROZEN_FIELDS = ("game", "name", "parameters")
+
 
 def study_versions(study: Study) -> QuerySet[RuleVersion]:
     return RuleVersion.objects.filter(game__study=study).select_related("game").order_by("game__name", "pk")
@@ -74,11 +76,7 @@ def _store_version(version: RuleVersion, checked: dict[str, Any] | None) -> Rule
     stored = RuleVersion.objects.filter(pk=version.pk).first()
     if checked is not None and not (stored and stored.frozen):
         version.parameters = checked
-    elif stored and (stored.game, stored.name, stored.parameters) != (
-        version.game,
-        version.name,
-        version.parameters,
-    ):
+    elif stored and any(getattr(stored, name) != getattr(version, name) for name in FROZEN_FIELDS):
         raise Refusal(
             f"Sessions were played under {quoted(stored)}, so it is frozen. Add a new version.", "frozen"
         )

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from backtalk import limits, people
 from backtalk.access import Right
 from backtalk.joining import consent, phones
-from backtalk.models import Membership, Seat
+from backtalk.models import Identity, Membership, Seat
 from backtalk.pages.base import page_of, posted, refusals_shown, show, study_page
 from backtalk.visibility import open_sessions
 
@@ -49,7 +49,8 @@ def participant_list(request: HttpRequest, member: Membership) -> HttpResponse:
 @study_page(Right.RESEARCH)
 def edit_participant(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     participant = get_object_or_404(member.study.participants, pk=pk)
-    form = IdentityForm(posted(request), initial=vars(getattr(participant, "identity", participant)))
+    identity = Identity.objects.filter(participant=participant).values("name", "contact").first()
+    form = IdentityForm(posted(request), initial=dict(identity or {}))
     if form.is_valid():
         people.edit_participant(participant, **form.cleaned_data)
         messages.success(request, "Saved.")

@@ -64,6 +64,11 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
     counts = study.sessions.aggregate(
         sessions=Count("pk"), running=Count("pk", filter=Q(status=Status.RUNNING))
     )
+    counts |= {
+        "games": study.games.count(),
+        "versions": study_versions(study).count(),
+        "participants": study.participants.count(),
+    }
     latest = study.sessions.order_by(F("played_at").desc(nulls_last=True), "-pk").values_list("pk", flat=True)
     ids = list(latest[:RECENT_SESSIONS])
     recent = Session.objects.select_related("version__game", "study").in_bulk(ids)
@@ -71,12 +76,7 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
         request,
         member,
         "backtalk/overview.html",
-        counts=counts
-        | {
-            "games": study.games.count(),
-            "versions": study_versions(study).count(),
-            "participants": study.participants.count(),
-        },
+        counts=counts,
         news=news,
         answered={finding.url.partition("?")[0] for finding in news.findings},
         recent=[recent[pk] for pk in ids if pk in recent],

@@ -6,7 +6,7 @@ from typing import Any
 from backtalk import registry
 from backtalk.access import Right, may
 from backtalk.models import Event, Membership, Session
-from backtalk.payloads import DrawData, KnowledgeData, SuspicionData, observation_of
+from backtalk.payloads import OBSERVATIONS, DrawData, KnowledgeData, SuspicionData, observation_of
 from backtalk.records import ENGINE_AUTHOR, Audience, Kind
 from backtalk.registry import Description
 from backtalk.stored import event_record
@@ -29,6 +29,10 @@ class TimelineRow:
     @property
     def kind(self) -> str:
         return self.event.kind.replace("_", " ")
+
+    @property
+    def is_observation(self) -> bool:
+        return self.event.kind in OBSERVATIONS
 
     @property
     def subject(self) -> str:
@@ -91,23 +95,25 @@ def describe(event: Event) -> str:
     return text if len(text) <= LONGEST else f"{text[:LONGEST]}…"
 
 
+def _is_final(event: Event) -> bool:
+    """A replay folds what an engine wrote, corrected or not."""
+    return event.kind in FINAL_KINDS or event.author == ENGINE_AUTHOR
+
+
 def timeline_rows(member: Membership, session: Session, events: list[Event]) -> list[TimelineRow]:
     corrections = visible_events(member, session).filter(corrects__in=[event.number for event in events])
     corrected = set(corrections.values_list("corrects", flat=True))
     known = {
         number: said for source in registry.describers for number, said in source(session, events).items()
     }
+    may_correct = may(member, Right.RESEARCH) and not (session.superseded_at or session.locked)
     return [
         TimelineRow(
             event,
-            known.get(event.number) or Description(describe(event)),
-            "" if event.visible_to == Audience.RESEARCHERS else write_visible_to(event.visible_to),
-            event.number in corrected,
-            may(member, Right.RESEARCH)
-            and not (session.superseded_at or session.locked)
-            and event.number not in corrected
-            and event.kind not in FINAL_KINDS
-            and event.author != ENGINE_AUTHOR,  # A replay folds what the rules wrote, corrected or not.
+            description=known.get(event.number) or Description(describe(event)),
+            seen_by="" if event.visible_to == Audience.RESEARCHERS else write_visible_to(event.visible_to),
+            corrected=event.number in corrected,
+            correctable=may_correct and event.number not in corrected and not _is_final(event),
         )
         for event in events
     ]

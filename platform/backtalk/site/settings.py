@@ -141,7 +141,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LANGUAGE_CODE = "en-gb"
 try:
     TIME_ZONE = ZoneInfo(os.environ.get("BACKTALK_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC").key
-except (KeyError, ValueError) as error:
+except (KeyError, ValueError, OSError) as error:
     raise ImproperlyConfigured(
         "The time zone is not known. Set BACKTALK_TIME_ZONE to a name such as Europe/Berlin."
     ) from error
