@@ -21,7 +21,8 @@ from django.test.utils import CaptureQueriesContext  # noqa: E402
 from django.urls import reverse  # noqa: E402
 
 from backtalk.jobs.runner import run_due_jobs  # noqa: E402
-from backtalk.models import Draw, Event, Knowledge, Seat, Session, Study, Suspicion  # noqa: E402
+from backtalk.joining.consent import current_text  # noqa: E402
+from backtalk.models import Consent, Draw, Event, Knowledge, Seat, Session, Study, Suspicion  # noqa: E402
 from backtalk.stored import CHUNK  # noqa: E402
 from backtalk.studies import mark_changed  # noqa: E402
 from backtalk_analytics.analyses import ANALYSES  # noqa: E402
@@ -35,8 +36,13 @@ SECONDS_A_PAGE = 2
 
 
 def answer() -> None:
-    """One player of each session answers a questionnaire."""
+    """Everyone answers the consent text, and one player of each session a questionnaire."""
     study, chance = Study.objects.get(slug="big"), random.Random(2)
+    text, people = current_text(study), study.participants.order_by("pk")
+    Consent.objects.bulk_create(
+        Consent(participant=person, text=text, analysis=number % 25 > 0, quotation=number % 5 > 0)
+        for number, person in enumerate(people)
+    )
     form = publish(study)
     shared = {"form": form, "version": form.versions.get(), "occasion": AFTER_PLAY, "finished": True}
     Response.objects.bulk_create(
