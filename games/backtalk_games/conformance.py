@@ -176,9 +176,7 @@ def check_replay_gives_the_same_game(engine: type[AnyEngine]) -> None:
         game = match.game
         follower = engine.replay(game.parameters, stored(game.log))
         for number, move in enumerate(random_play(match, seed)):
-            resumed = (
-                None if number % SAMPLE else Match(engine, game.parameters, seed, events=stored(game.log))
-            )
+            resumed = None if number % SAMPLE else Match(engine, game.parameters, seed, events=follower.log)
             events = match.apply(move)
             require(not resumed or resumed.apply(move) == events, "A resumed game went another way.")
             follower.record(stored(events))
