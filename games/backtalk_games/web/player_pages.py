@@ -78,15 +78,21 @@ def again(request: HttpRequest, token: str) -> HttpResponse:
     return redirect(screen)
 
 
+def _solo_link(token: str) -> SoloLink | None:
+    links = SoloLink.objects.filter(version__game__study__batch=None)
+    return links.filter(token=token).first() if token and token.isprintable() else None
+
+
 def _in_brief(value: object) -> object:
     """A list, such as a game's mazes, is too long for a table of numbers and may spoil the game."""
     return f"{len(value)} listed" if isinstance(value, list) else value
 
 
 def rules(request: HttpRequest, game: str = "", token: str = "") -> HttpResponse:
-    """The rules of a game with its defaults, or with the numbers of the game behind `token`."""
+    """The rules with the numbers of the screen behind `token` or the link `?solo=`, or else the defaults."""
     screen = find_screen(token) if token else None
-    version = screen.play.session.version if screen else None
+    link = _solo_link(request.GET.get("solo", ""))
+    version = screen.play.session.version if screen else link.version if link else None
     engine = installed_engine(version.game.engine if version else game)
     values = engine.parameter_model.model_validate({}).model_dump() | (version.parameters if version else {})
     context = {
@@ -98,7 +104,7 @@ def rules(request: HttpRequest, game: str = "", token: str = "") -> HttpResponse
             for name, field in engine.parameter_model.model_fields.items()
         ],
         "bots": drawings.bots_of(engine),
-        "screen": screen,
+        "back": screen or link,
     }
     return render(request, "backtalk_play/rules.html", context)
 
@@ -114,8 +120,7 @@ def aids(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def solo(request: HttpRequest, token: str) -> HttpResponse:
-    link = SoloLink.objects.filter(token=token, version__game__study__batch=None).first()
-    if link is None:
+    if (link := _solo_link(token)) is None:
         messages.error(request, "This link has been withdrawn. Ask whoever gave it to you for a new one.")
         return render(request, "backtalk/enter_code.html", status=404)
     engine = installed_engine(link.version.game.engine)
@@ -126,6 +131,7 @@ def solo(request: HttpRequest, token: str) -> HttpResponse:
         "info": drawings.info_of(engine, link.version),
         "drawing": drawings.drawing_of(engine),
         "bots": drawings.bots_of(engine),
+        "token": token,
         "study_name": link.version.game.study.name,
     }
     return render(request, "backtalk_play/solo.html", context)

@@ -57,7 +57,7 @@ def version_links(member: Membership, version: RuleVersion) -> Iterator[tuple[st
     if version.game.engine in engines():
         if may_host(member):
             yield "Play", reverse("play-new", args=[member.study.slug, version.pk])
-        yield "Rules", reverse("game-rules", args=[version.game.engine])
+        yield "Default rules", reverse("game-rules", args=[version.game.engine])
 
 
 def register() -> None:

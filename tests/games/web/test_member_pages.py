@@ -123,6 +123,15 @@ def test_the_rules_page_has_the_credit_and_this_games_numbers(study, client):
     assert "After turn 100," in client.get("/rules/sneak/").text
 
 
+def test_a_visitor_reads_the_rules_of_the_version_that_was_shared(version, client):
+    link = SoloLink.objects.create(version=version)
+    rules = f"/rules/sneak/?solo={link.token}"
+    assert f'href="{rules}"' in client.get(link.get_absolute_url()).text
+    assert "After turn 1," in client.get(rules).text
+    link.delete()
+    assert "After turn 100," in client.get(rules).text
+
+
 def test_a_rule_version_of_an_engine_has_a_typed_form(owner, version):
     pages = pages_for(owner)
     url = reverse("new-version", args=["night", version.game_id])

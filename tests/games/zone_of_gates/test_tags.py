@@ -202,5 +202,7 @@ def test_the_boards_and_the_tag_list_have_every_square_at_the_public_address(db,
     page = client.get("/gates/boards/").text
     assert re.findall(r"<code>(http.*?)</code>", page) == [row[3] for row in rows[1:]]
     assert (page.count('class="qr"'), "no other device can reach" in page) == (50, False)
+    settings.BACKTALK_URL = ""
+    assert "Backtalk stays at http://testserver.</p>" in client.get("/gates/boards/").text
     settings.BACKTALK_URL = "http://127.0.0.1:8000"
     assert "no other device can reach" in client.get("/gates/boards/").text

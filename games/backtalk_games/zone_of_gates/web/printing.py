@@ -32,7 +32,7 @@ def tags_of(request: HttpRequest, board: int) -> list[Tag]:
 
 
 def boards(request: HttpRequest) -> HttpResponse:
-    address = public_url(request, "")
+    address = public_url(request, "/").rstrip("/")
     context = {
         "boards": {
             board: [(tag, qr_svg(tag.url), GATES.get(tag.square)) for tag in tags_of(request, board)]
