@@ -12,9 +12,8 @@ from backtalk import registry
 from backtalk.games import lock_study
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.jobs.queue import enqueue, job_key, job_kind
-from backtalk.joining.seatings import sessions_to_erase
 from backtalk.joining.stored_results import discarding_results
-from backtalk.models import Job, Participant, Study
+from backtalk.models import Job, Study
 from backtalk.records import Source, Status
 from backtalk.studies import is_being_filled
 from backtalk_analytics.analyses import ANALYSES, Analysis, Dashboard, Panel
@@ -147,8 +146,7 @@ def discard_reports(study: Study, **_: Any) -> None:
 
 
 @receiver(registry.participant_withdrawing)
-def discard_summaries(participant: Participant, **_: Any) -> None:
-    sessions = sessions_to_erase(participant)
+def discard_summaries(sessions: list[int], **_: Any) -> None:
     SessionSummary.objects.filter(session__in=sessions).delete()
 
 

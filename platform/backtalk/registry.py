@@ -138,7 +138,10 @@ sweepers: list[Callable[[], None]] = []
 study_changed = Signal()
 """Sent with `study`, inside the transaction, when a change may alter its figures."""
 participant_withdrawing = Signal()
-"""Sent with `participant` while their seats still name them. Each layer deletes what it holds of theirs."""
+"""Sent with `participant` while their seats still name them. Each layer deletes what it holds of theirs.
+
+`sessions` has the ids of those that they sat in, and `mentions` is a pattern that finds their names in a text.
+"""
 participants_merging = Signal()
 """Sent with `kept` and `duplicate`. Each layer moves its rows over before the duplicate is deleted."""
 entries_refused = Signal()
