@@ -129,8 +129,9 @@ def shares_along(
 
 
 def band(xs: Sequence[float], rows: Sequence[Row], shape: str = "linear") -> list[Any]:
-    """The rows' intervals as a shaded area; nothing unless every row has one."""
-    if not all(row["ci"] for row in rows):
+    """The rows' intervals as a shaded area, over those that have one."""
+    xs, rows = [x for x, row in zip(xs, rows, strict=False) if row["ci"]], [row for row in rows if row["ci"]]
+    if not rows:
         return []
     edge = {"x": list(xs), "mode": "lines", "line": {"width": 0, "shape": shape}, "hoverinfo": "skip"}
     return [

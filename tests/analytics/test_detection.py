@@ -10,6 +10,7 @@ from scipy import stats
 
 from backtalk.records import EventRecord, SeatRecord, SessionRecord
 from backtalk_analytics.statistics.detection import detection
+from backtalk_analytics.statistics.differences import difference
 from backtalk_analytics.statistics.notes import Note, Notes, read_notes
 from backtalk_analytics.statistics.played import Played
 from tests.makers import real_data
@@ -222,9 +223,26 @@ def test_the_trend_compares_later_notes_with_earlier_ones_within_sessions():
         for key, hits in enumerate(late_hits)
     ]  # fmt: skip
     found = detection(sessions, {})["trend"]
-    paired = stats.ttest_1samp([hits / 2 - 1 / 2 for hits in late_hits], 0).confidence_interval()
     assert (found["up_to_turn"], found["early"]["hits"], found["late"]["hits"]) == (2, 6, 8)
-    assert found["ci"] == pytest.approx(list(paired))
+    compared = difference(
+        {str(key): (1, 2) for key in range(6)},
+        {str(key): (hits, 2) for key, hits in enumerate(late_hits)},
+        is_share=True,
+    )
+    assert [found["difference"], *found["ci"]] == pytest.approx([1 / 6, *compared.interval()])
+
+
+def test_sessions_that_all_went_alike_claim_no_certainty():
+    def five(*notes):
+        return detection([Played(key, Notes(SEATS, list(notes))) for key in "12345"], {})
+
+    # The chance is 1/2 until B leaves after turn 2, and then 2/3.
+    perfect = five(Note(1, "A", "D", "evil"), Note(3, "A", "D", "evil"))
+    wilson = stats.binomtest(5, 5).proportion_ci(method="wilson")
+    assert perfect["above_chance"]["ci"] == pytest.approx([end - 7 / 12 for end in wilson])
+    low, high = perfect["trend"]["ci"]
+    assert perfect["trend"]["difference"] == pytest.approx(1 / 2 - 2 / 3)
+    assert low < 0 < high
 
 
 def test_a_suspicion_that_two_observers_log_at_once_counts_once():

@@ -1,10 +1,12 @@
 """The questionnaire report, against independent calculations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from backtalk_analytics.statistics.survey import Answered, describe, difference
+from backtalk_analytics.statistics.survey import Answered, describe, splits
 from backtalk_surveys import responses
 from tests.makers import finish
 from tests.surveys.makers import begin, consent, publish, report, respond, send, table
@@ -24,11 +26,25 @@ def test_lone_responses_get_the_ordinary_t_interval():
     assert describe(valued(values, [0, 0, 1, 1, 2, 2, 3]))["ci"] is None
 
 
+def test_an_interval_stays_on_the_scale():
+    values = [5, 5, 5, 5, 2]
+    low, high = stats.ttest_1samp(values, 0).confidence_interval()
+    assert high > 5
+    assert describe(valued(values, range(5)), [1, 5])["ci"] == pytest.approx([low, 5])
+
+
 def test_winners_and_losers_of_the_same_games_are_compared_as_pairs():
-    lost, won = [1, 3, 2, 4, 2, 3], [2, 5, 2, 5, 4, 4]
-    found = difference(valued(lost, range(6)), valued(won, range(6)))
-    assert found["ci"] == pytest.approx(tuple(stats.ttest_rel(won, lost).confidence_interval()))
-    assert difference(valued(lost[:4], range(4)), valued(won, range(6)))["ci"] is None
+    lost, won = [1, 3, 2, 4, 1, 3, 4, 2], [2, 5, 3, 5, 3, 4, 5, 4]
+
+    def interval(losers_games):
+        losers = [(replace(one, won=False), value) for one, value in valued(lost, losers_games)]
+        winners = [(replace(one, won=True), value) for one, value in valued(won, range(8))]
+        return splits(losers + winners, [1, 5])["won"]["ci"]
+
+    paired, (low, high) = stats.ttest_rel(won, lost).confidence_interval(), interval(range(8))
+    assert 0 < low <= paired.low < paired.high <= high
+    assert interval(range(8, 16))[0] < 0
+    assert interval([0, 1, 2, 3] * 2) is None
 
 
 @pytest.fixture

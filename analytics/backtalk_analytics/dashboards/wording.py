@@ -6,7 +6,8 @@ from typing import Any
 from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS
 
 SOME_INTERVALS = (
-    f"Bars are 95% intervals; a pale point has fewer than {FEWEST_CLUSTERS} sessions or groups, and so none."
+    f"Bars are 95% intervals. A pale point has none: it has under {FEWEST_CLUSTERS} sessions or groups, "
+    "or they all gave the same."
 )
 
 
@@ -25,7 +26,11 @@ def basis(figures: Mapping[str, Any], noun: str, form: str = ".0%") -> str:
         text += f" from {counted(figures['clusters'], 'session or group', 'sessions or groups')}"
     if figures["clusters"] < FEWEST_CLUSTERS:
         return f"{text}. That is too few for an interval, which takes {FEWEST_CLUSTERS}."
-    return f"{text}; {interval(figures['ci'], form)}." if "ci" in figures else f"{text}."
+    if "ci" not in figures:
+        return f"{text}."
+    if not figures["ci"]:
+        return f"{text}. They are too much alike to give an interval."
+    return f"{text}; {interval(figures['ci'], form)}."
 
 
 def rows_of(records: Iterable[Mapping[str, Any]], *columns: str) -> list[list[Any]]:

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from backtalk.erasure import is_personal
 from backtalk.records import OWN_KINDS, EventRecord, SessionRecord, folded, standing
-from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS, Interval, jackknife_margin
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS, NO_SPREAD, Interval, jackknife_margin
 from backtalk_analytics.statistics.played import Played, Spellings
 
 PACING = {"next_turn", "pause", "resume", "round", "play_over"}
@@ -124,17 +125,16 @@ def comparisons(sessions: Iterable[Played[Codings]]) -> Iterator[Comparison]:
 
 
 def _interval(clusters: Sequence[Counts], whole: Counts) -> Interval | None:
-    """None too if the jackknife has no spread, as with perfect agreement: that would claim certainty."""
+    """Kappa is no mean of its clusters, so its bounds are no help where they all agree alike."""
     if len(clusters) < FEWEST_CLUSTERS or whole.kappa is None:
         return None
     left_out = [Counts(*(a - b for a, b in zip(whole, one, strict=True))).kappa for one in clusters]
-    if None in left_out or len(set(left_out)) == 1:
+    if None in left_out or (margin := float(jackknife_margin(np.array(left_out)))) < NO_SPREAD:
         return None
-    margin = float(jackknife_margin(np.array(left_out)))
     return [max(-1.0, whole.kappa - margin), min(1.0, whole.kappa + margin)]
 
 
-def _grouped(compared: Iterable[Comparison], *names: str) -> list[dict[str, Any]]:
+def _grouped(compared: Iterable[Comparison], *names: str) -> list[Figures]:
     groups: dict[tuple[str, ...], list[Comparison]] = defaultdict(list)
     for one in compared:
         values = {"first": one.first, "second": one.second, "code": one.code, "session": one.session.key}
@@ -142,7 +142,7 @@ def _grouped(compared: Iterable[Comparison], *names: str) -> list[dict[str, Any]
     return [dict(zip(names, key, strict=True)) | _figures(groups[key]) for key in sorted(groups)]
 
 
-def _figures(compared: Sequence[Comparison]) -> dict[str, Any]:
+def _figures(compared: Sequence[Comparison]) -> Figures:
     by_cluster: dict[str, list[Counts]] = defaultdict(list)
     for one in compared:
         by_cluster[one.session.cluster].append(one.counts)
@@ -159,7 +159,7 @@ def _figures(compared: Sequence[Comparison]) -> dict[str, Any]:
     }
 
 
-def agreement(sessions: Sequence[Played[Codings]]) -> dict[str, Any]:
+def agreement(sessions: Sequence[Played[Codings]]) -> Figures:
     compared = list(comparisons(sessions))
     differences = sorted(
         (one.session.key, turn, one.code, *names)

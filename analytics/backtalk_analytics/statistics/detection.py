@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from backtalk.records import SeatKind, SeatRecord, folded
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.intervals import clustered_difference, clustered_mean
+from backtalk_analytics.statistics.differences import clustered_difference
+from backtalk_analytics.statistics.intervals import Mean, clustered_mean
 from backtalk_analytics.statistics.notes import (
     Notes,
     Observers,
@@ -52,8 +53,21 @@ def accuracy(notes: Iterable[ScoredNote]) -> Figures:
     return _rate([(one.session.cluster, one.hit, one.chance) for one in notes])
 
 
-def _above_chance(notes: Iterable[ScoredNote]) -> list[tuple[str, float]]:
-    return [(one.session.cluster, one.hit - one.chance) for one in notes]
+def above_chance(notes: Sequence[ScoredNote]) -> Mean:
+    chance = fmean(one.chance for one in notes) if notes else 0
+    gains = ((one.session.cluster, one.hit - one.chance) for one in notes)
+    return clustered_mean(gains, bounds=(-chance, 1 - chance))
+
+
+def _gap(first: Sequence[ScoredNote], second: Sequence[ScoredNote]) -> Figures:
+    """The second's accuracy less the first's, beyond what the difference in their chances gives."""
+    hits = ([(one.session.cluster, one.hit) for one in notes] for notes in (first, second))
+    found = clustered_difference(*hits, is_share=True)
+    by_chance = fmean(one.chance for one in second) - fmean(one.chance for one in first)
+    return {
+        "difference": found["difference"] - by_chance,
+        "ci": found["ci"] and [end - by_chance for end in found["ci"]],
+    }
 
 
 def trend(by_turn: Mapping[int, list[ScoredNote]]) -> Figures | None:
@@ -63,11 +77,9 @@ def trend(by_turn: Mapping[int, list[ScoredNote]]) -> Figures | None:
         return None
     up_to = dict(zip(turns, accumulate(len(by_turn[turn]) for turn in turns), strict=True))
     cut = min(turns[:-1], key=lambda turn: abs(2 * up_to[turn] - up_to[turns[-1]]))
-    early, late = (
-        [one for turn in turns if (turn > cut) is after for one in by_turn[turn]] for after in (False, True)
-    )
-    gap = clustered_difference(_above_chance(early), _above_chance(late))
-    return {"up_to_turn": cut, "early": accuracy(early), "late": accuracy(late), **gap}
+    early = [one for turn in turns if turn <= cut for one in by_turn[turn]]
+    late = [one for turn in turns if turn > cut for one in by_turn[turn]]
+    return {"up_to_turn": cut, "early": accuracy(early), "late": accuracy(late), **_gap(early, late)}
 
 
 def _grouped(notes: Iterable[ScoredNote], key: Callable[[ScoredNote], K]) -> dict[K, list[ScoredNote]]:
@@ -223,12 +235,11 @@ def split_accuracy(scored: Sequence[ScoredNote], split: str, answers: Said) -> F
     in_order = sorted(
         groups, key=lambda value: (value == NOT_GIVEN, value.zfill(12) if value.isdigit() else value)
     )
-    # With more groups, the widest of their gaps would be picked by looking, so none is tested.
-    pair = [_above_chance(groups[value]) for value in in_order] if len(groups) == 2 else None
     return {
         "by": split,
         "groups": [{"value": value, **accuracy(groups[value])} for value in in_order],
-        "gap": pair and clustered_difference(*pair),
+        # With more groups, the widest of their gaps would be picked by looking, so none is tested.
+        "gap": _gap(*(groups[value] for value in in_order)) if len(groups) == 2 else None,
     }
 
 
@@ -252,7 +263,6 @@ def detection(
     split = split or (
         "session.version" if len({session.version for session in sessions}) > 1 else "seat.position"
     )
-    above_chance = clustered_mean(_above_chance(scored))
     return {
         "sessions": len(sessions),
         "sessions_with_notes": len({one.session.key for one in notes}),
@@ -266,7 +276,7 @@ def detection(
         "by": "role" if by_role else "side",
         **{kind.value: accuracy(_scored(of[kind])) for kind in Observers},
         "observers": observers.value,
-        "above_chance": above_chance,
+        "above_chance": above_chance(scored),
         "exposed": accuracy(one for one in of[observers] if one.standing is Standing.EXPOSED),
         "by_turn": [{"turn": turn, **accuracy(by_turn[turn])} for turn in sorted(by_turn)],
         "trend": trend(by_turn),

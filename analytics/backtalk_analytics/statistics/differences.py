@@ -6,12 +6,13 @@ method in words and its measured coverage.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS, Interval, t_quantile
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS, Interval, by_cluster, t_quantile
 
 ALPHA = 0.05
 LEAST_P = 1e-12
@@ -148,7 +149,20 @@ def difference(first: Sample, second: Sample, is_share: bool) -> Difference | No
     return Difference(one, other, correlation)
 
 
+def clustered_difference(
+    first: Iterable[tuple[str, float]], second: Iterable[tuple[str, float]], is_share: bool = False
+) -> Figures:
+    """The second mean less the first, with its interval. Each side is (cluster, value) pairs, and not empty."""
+    samples = by_cluster(first), by_cluster(second)
+    before, after = (
+        sum(total for total, _ in one.values()) / sum(n for _, n in one.values()) for one in samples
+    )
+    found = difference(*samples, is_share)
+    return {"difference": after - before, "ci": found.interval() if found else None}
+
+
 def holm(ps: Sequence[float | None]) -> list[float | None]:
+    """Each p adjusted for their number, by Holm's method. None stands for no test, and is not counted."""
     adjusted: list[float | None] = [None] * len(ps)
     ranked = sorted((p, place) for place, p in enumerate(ps) if p is not None)
     floor = 0.0

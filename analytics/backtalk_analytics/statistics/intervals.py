@@ -1,19 +1,29 @@
 """95% intervals that respect the clustering of observations in sessions."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from statistics import NormalDist, median
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from backtalk_analytics.statistics import Figures
+
 FEWEST_CLUSTERS = 5
 Z = NormalDist().inv_cdf(0.975)
+NO_SPREAD = 1e-12
+"""A smaller margin is only the rounding of floats."""
 
+Floats = NDArray[np.float64]
 Interval = list[float]
+Bounds = tuple[float, float]
+"""The least and the most that a figure can be."""
+UNBOUNDED: Bounds = (-math.inf, math.inf)
+NOT_NEGATIVE: Bounds = (0.0, math.inf)
+SHARE: Bounds = (0.0, 1.0)
 
 
 class Mean(TypedDict):
@@ -30,10 +40,10 @@ def t_quantile(df: float, alpha: float = 0.05) -> float:
     return float(stdtrit(df, 1 - alpha / 2))
 
 
-def jackknife_margin(left_out: NDArray[np.float64]) -> NDArray[np.float64]:
+def jackknife_margin(left_out: Floats) -> Floats:
     """Half the interval's width, from the estimates with each cluster (axis 0) left out in turn."""
     clusters = len(left_out)
-    margin: NDArray[np.float64] = t_quantile(clusters - 1) * np.sqrt((clusters - 1) * left_out.var(axis=0))
+    margin: Floats = t_quantile(clusters - 1) * np.sqrt((clusters - 1) * left_out.var(axis=0))
     return margin
 
 
@@ -46,58 +56,82 @@ def wilson(hits: float, n: int) -> Interval | None:
     return [0.0 if hits == 0 else centre - margin, 1.0 if hits == n else centre + margin]
 
 
+def interval_around(
+    estimate: float, margin: float, clusters: int, bounds: Bounds = UNBOUNDED
+) -> Interval | None:
+    """From a jackknife's margin, cut off at the bounds.
+
+    When every cluster gave the same, the margin is 0 and would claim certainty. Wilson's interval then says how
+    many clusters might give something else, and those could lie at either bound. At 0% and 100% that is Wilson's
+    own interval. Without two bounds nothing can be said.
+    """
+    (least, most), below, above = bounds, margin, margin
+    rounding = NO_SPREAD * max(1, abs(estimate))
+    if min(margin, estimate - least, most - estimate) <= rounding:
+        if math.isinf(most - least):
+            return None
+        unseen = Z**2 / (clusters + Z**2)
+        below, above = max(margin, unseen * (estimate - least)), max(margin, unseen * (most - estimate))
+    return [max(least, estimate - below), min(most, estimate + above)]
+
+
 def share_interval(share: float, margin: float, clusters: int) -> Interval | None:
-    """At 0% and 100% a jackknife has no spread and would claim certainty, so Wilson's interval stands in."""
-    if share in (0, 1):
-        return wilson(share * clusters, clusters)
-    return [max(0.0, share - margin), min(1.0, share + margin)]
+    return interval_around(share, margin, clusters, SHARE)
 
 
-def clustered_mean(values: Iterable[tuple[str, float]], *, is_share: bool = False) -> Mean:
-    """The mean of (cluster, value) pairs, with a t interval from a jackknife over the clusters."""
-    totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+def interval_of_totals(
+    totals: Floats, counts: Floats, *, is_share: bool = False, bounds: Bounds = UNBOUNDED
+) -> Interval | None:
+    """Of the mean, from each cluster's total and count. Wilson's where each gives one yes or no."""
+    clusters = len(totals)
+    if clusters < FEWEST_CLUSTERS:
+        return None
+    if is_share and (counts == 1).all() and np.isin(totals, (0, 1)).all():
+        return wilson(float(totals.sum()), clusters)
+    margin = float(jackknife_margin((totals.sum() - totals) / (counts.sum() - counts)))
+    return interval_around(
+        float(totals.sum() / counts.sum()), margin, clusters, SHARE if is_share else bounds
+    )
+
+
+def by_cluster(values: Iterable[tuple[str, float]]) -> dict[str, tuple[float, int]]:
+    """Each cluster's total and count, from (cluster, value) pairs."""
+    found: dict[str, tuple[float, int]] = {}
     for cluster, value in values:
-        totals[cluster][0] += value
-        totals[cluster][1] += 1
-    if not totals:
+        total, count = found.get(cluster, (0.0, 0))
+        found[cluster] = total + value, count + 1
+    return found
+
+
+def clustered_mean(
+    values: Iterable[tuple[str, float]], *, is_share: bool = False, bounds: Bounds = UNBOUNDED
+) -> Mean:
+    """The mean of (cluster, value) pairs, with a t interval from a jackknife over the clusters."""
+    if not (clusters := by_cluster(values)):
         return {"n": 0, "clusters": 0, "mean": None, "ci": None}
-    sums, counts = np.array(list(totals.values())).T
-    mean, ci = float(sums.sum() / counts.sum()), None
-    if len(totals) >= FEWEST_CLUSTERS:
-        margin = float(jackknife_margin((sums.sum() - sums) / (counts.sum() - counts)))
-        ci = share_interval(mean, margin, len(totals)) if is_share else [mean - margin, mean + margin]
-    return {"n": int(counts.sum()), "clusters": len(totals), "mean": mean, "ci": ci}
-
-
-def clustered_difference(
-    first: Iterable[tuple[str, float]], second: Iterable[tuple[str, float]]
-) -> dict[str, Any]:
-    """The second mean less the first. A cluster may be on both sides, as winners and losers of a game are."""
-    totals: dict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
-    for start, values in ((0, first), (2, second)):
-        for cluster, value in values:
-            totals[cluster][start] += value
-            totals[cluster][start + 1] += 1
-    each = np.array(list(totals.values()))
-    whole = each.sum(axis=0)
-    gap, rest, ci = float(whole[2] / whole[3] - whole[0] / whole[1]), whole - each, None
-    if min(np.count_nonzero(each[:, 1]), np.count_nonzero(each[:, 3])) >= FEWEST_CLUSTERS:
-        margin = float(jackknife_margin(rest[:, 2] / rest[:, 3] - rest[:, 0] / rest[:, 1]))
-        ci = [gap - margin, gap + margin]
-    return {"difference": gap, "ci": ci}
-
-
-def distribution(values: Sequence[tuple[str, float]], name: str) -> dict[str, Any]:
-    """Of one (cluster, value) pair a session: the mean with its interval, the median, and each value's count."""
-    counts, mean = Counter(value for _, value in values), clustered_mean(values)
-    floor = 0.0 if min(counts, default=0) >= 0 else -math.inf
+    totals, counts = np.array(list(clusters.values())).T
     return {
-        **mean,
-        "ci": mean["ci"] and [max(floor, mean["ci"][0]), mean["ci"][1]],
+        "n": int(counts.sum()),
+        "clusters": len(clusters),
+        "mean": float(totals.sum() / counts.sum()),
+        "ci": interval_of_totals(totals, counts, is_share=is_share, bounds=bounds),
+    }
+
+
+def mean_count(values: Iterable[tuple[str, float]]) -> Mean:
+    """Of counts or lengths, whose interval cannot reach below 0."""
+    return clustered_mean(values, bounds=NOT_NEGATIVE)
+
+
+def distribution(values: Sequence[tuple[str, float]], name: str) -> Figures:
+    """Of one (cluster, value) pair a session: the mean with its interval, the median, and each value's count."""
+    counts = Counter(value for _, value in values)
+    return {
+        **clustered_mean(values, bounds=NOT_NEGATIVE if min(counts, default=0) >= 0 else UNBOUNDED),
         "median": median(value for _, value in values) if values else None,
         "counts": [{name: value, "sessions": counts[value]} for value in sorted(counts)],
     }
 
 
-def win_rate(wins: int, n: int) -> dict[str, Any]:
+def win_rate(wins: int, n: int) -> Figures:
     return {"wins": wins, "n": n, "rate": wins / n if n else None, "ci": wilson(wins, n)}

@@ -7,10 +7,8 @@ from statistics import fmean, median, stdev
 from typing import Any
 
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.intervals import (
-    clustered_difference,
-    clustered_mean,
-)
+from backtalk_analytics.statistics.differences import clustered_difference
+from backtalk_analytics.statistics.intervals import UNBOUNDED, clustered_mean
 from backtalk_analytics.statistics.played import Spellings
 from backtalk_surveys.forms.definition import BOUNDED, NUMERIC, TEXTS, Answers, Item, Kind, Scale
 from backtalk_surveys.forms.scoring import combine, cronbach_alpha, item_scores, score_range
@@ -57,17 +55,21 @@ SPLITS: dict[str, Callable[[Answered], str]] = {
 }
 
 
-def describe(valued: Valued) -> Figures:
+def _clustered(valued: Valued) -> list[tuple[str, float]]:
+    return [(one.cluster, value) for one, value in valued]
+
+
+def describe(valued: Valued, ends: Sequence[float] | None = None) -> Figures:
     values = [value for _, value in valued]
-    mean = clustered_mean((one.cluster, value) for one, value in valued)
-    return {**mean, "sd": stdev(values) if len(values) > 1 else None}
+    # An earlier version of the form may have allowed answers beyond today's ends.
+    bounds = (min(*ends, *values), max(*ends, *values)) if ends else UNBOUNDED
+    return {
+        **clustered_mean(_clustered(valued), bounds=bounds),
+        "sd": stdev(values) if len(values) > 1 else None,
+    }
 
 
-def difference(first: Valued, second: Valued) -> Figures:
-    return clustered_difference(*([(one.cluster, value) for one, value in some] for some in (first, second)))
-
-
-def splits(valued: Valued) -> Figures:
+def splits(valued: Valued, ends: Sequence[float] | None) -> Figures:
     """For each way to split that gives two groups or more: the groups, and how the last two differ."""
     found = {}
     for name, group_of in SPLITS.items():
@@ -79,9 +81,10 @@ def splits(valued: Valued) -> Figures:
             if group := group_of(pair[0]):
                 groups[spell(group)].append(pair)
         if len(groups) > 1:
+            *_, first, second = groups.values()
             found[name] = {
-                "groups": [{"value": group, **describe(some)} for group, some in groups.items()],
-                **difference(*list(groups.values())[-2:]),
+                "groups": [{"value": group, **describe(some, ends)} for group, some in groups.items()],
+                **clustered_difference(_clustered(first), _clustered(second)),
             }
     return found
 
@@ -89,14 +92,15 @@ def splits(valued: Valued) -> Figures:
 def scale_figures(survey: Survey, scale: Scale, responses: Sequence[Answered]) -> Figures:
     cases = [(one, scores) for one in responses if (scores := item_scores(scale, survey.items, one.answers))]
     valued = [(one, combine(scale, scores)) for one, scores in cases]
+    ends = score_range(scale, survey.items)
     return {
         "scale": scale.name,
-        **describe(valued),
+        **describe(valued, ends),
         "alpha": cronbach_alpha([scores for _, scores in cases]),
         "items": len(scale.items),
         "incomplete": sum(not one.answers.keys().isdisjoint(scale.items) for one in responses) - len(cases),
-        "range": score_range(scale, survey.items),
-        "splits": splits(valued),
+        "range": ends,
+        "splits": splits(valued, ends),
     }
 
 
@@ -144,11 +148,12 @@ def item_figures(item: Item, responses: Sequence[Answered], scales: Sequence[Sca
     if item.kind in NUMERIC:
         valued = [(one, value) for one, value in given if isinstance(value, int | float)]
         values = [value for _, value in valued]
-        figures |= describe(valued) | {
+        ends = list(item.ends) if item.kind in BOUNDED else None
+        figures |= describe(valued, ends) | {
             "median": median(values) if values else None,
             "counts": _counts(item, values),
         }
-        figures |= {"range": list(item.ends), "splits": splits(valued)} if item.kind in BOUNDED else {}
+        figures |= {"range": ends, "splits": splits(valued, ends)} if ends else {}
     elif item.kind not in TEXTS:
         figures["counts"] = _counts(item, [value for _, value in given])
     return figures

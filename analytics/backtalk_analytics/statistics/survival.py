@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
 from backtalk_analytics.statistics.intervals import (
     FEWEST_CLUSTERS,
+    Floats,
     Interval,
     jackknife_margin,
     share_interval,
@@ -37,7 +37,7 @@ class Curve(TypedDict):
     curve: list[Step]
 
 
-def _still_waiting(reached: NDArray[np.float64], at_risk: NDArray[np.float64]) -> NDArray[np.float64]:
+def _still_waiting(reached: Floats, at_risk: Floats) -> Floats:
     return 1 - reached / np.maximum(at_risk, 1)
 
 
@@ -48,11 +48,12 @@ def kaplan_meier(waits: Sequence[Wait]) -> Curve:
     for wait in waits:
         by_turn[wait.turn].append(wait)
 
-    def count(some: Sequence[Wait]) -> NDArray[np.float64]:
+    def count(some: Sequence[Wait]) -> Floats:
         places = np.array([index[wait.cluster] for wait in some], dtype=int)
         return np.bincount(places, minlength=len(index)).astype(float)
 
     at_risk, waiting, waiting_without = count(waits), 1.0, np.ones(len(index))
+    reached_before = np.zeros(len(index))
     steps: list[Step] = []
     for turn, ended in by_turn.items():
         reached = count([wait for wait in ended if wait.reached])
@@ -60,12 +61,15 @@ def kaplan_meier(waits: Sequence[Wait]) -> Curve:
         waiting_without *= _still_waiting(reached.sum() - reached, at_risk.sum() - at_risk)
         ci = None
         if len(index) >= FEWEST_CLUSTERS:
-            ci = share_interval(1 - waiting, float(jackknife_margin(waiting_without)), len(index))
+            # A cluster whose waits were all cut short earlier cannot vouch for 0% or 100% now.
+            followed = int(np.count_nonzero(at_risk + reached_before))
+            ci = share_interval(1 - waiting, float(jackknife_margin(waiting_without)), followed)
         counts = int(at_risk.sum()), int(reached.sum())
         steps.append(
             {"turn": turn, "at_risk": counts[0], "reached": counts[1], "share": 1 - waiting, "ci": ci}
         )
         at_risk -= count(ended)
+        reached_before += reached
     return {
         "n": len(waits),
         "reached": sum(wait.reached for wait in waits),

@@ -30,10 +30,7 @@ def _line(name: str, rows: Sequence[Row], value: str, form: str = ".0%", **line:
 
 
 def _banded(name: str, rows: Sequence[Row], value: str, form: str = ".0%") -> list[Any]:
-    """The band ends where too few sessions are left for one."""
-    sure = [row for row in rows if row["ci"]]
-    band = charts.band([row["turn"] for row in sure], sure) if sure else []
-    return [*band, _line(name, rows, value, form)]
+    return [*charts.band([row["turn"] for row in rows], rows), _line(name, rows, value, form)]
 
 
 def _by_turn(traces: Sequence[Any], yaxis: Row = SHARE_AXIS, **layout: Any) -> Chart:

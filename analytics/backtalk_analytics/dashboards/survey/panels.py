@@ -131,7 +131,7 @@ class _Panels:
         both = " and ".join(f"{one['mean']:.2f} for “{one['value']}”" for one in (after, before))
         told = f"“{self.name(row)}” averages {both}"
         if not split["ci"]:
-            return f"{told}. That is from too few sessions to say whether they differ."
+            return f"{told}. That is from too few sessions, or too alike, to say whether they differ."
         verdict = (
             "These sessions cannot tell them apart"
             if split["ci"][0] <= 0 <= split["ci"][1]

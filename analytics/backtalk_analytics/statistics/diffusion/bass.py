@@ -4,9 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from backtalk_analytics.statistics.intervals import Floats
 
 FEWEST_RISES = 3
 """Two parameters can be bent through any two rises, so it takes a third to test them."""

@@ -9,8 +9,16 @@ import numpy as np
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.diffusion import bass
 from backtalk_analytics.statistics.diffusion.knowledge import Knowledge, Learning
-from backtalk_analytics.statistics.diffusion.means import Floats, left_out_curves, margins
-from backtalk_analytics.statistics.intervals import share_interval
+from backtalk_analytics.statistics.intervals import (
+    FEWEST_CLUSTERS,
+    NO_SPREAD,
+    NOT_NEGATIVE,
+    Floats,
+    Interval,
+    interval_around,
+    jackknife_margin,
+    share_interval,
+)
 from backtalk_analytics.statistics.played import Played
 from backtalk_analytics.statistics.survival import Curve, Wait, kaplan_meier
 
@@ -53,20 +61,35 @@ def while_half_ran(spreads: Sequence[Spread]) -> list[Spread]:
     return [replace(spread, last_turn=min(spread.last_turn, last)) for spread in spreads]
 
 
+def _left_out_curves(clusters: Sequence[str], curves: Floats, most: int | None = None) -> Floats:
+    """The mean of the curves (a row each) without each cluster in turn. No rows if there are too few.
+
+    More than `most` clusters are dealt into that many blocks, and a block is left out at a time.
+    """
+    numbers = {cluster: number for number, cluster in enumerate(dict.fromkeys(clusters))}
+    blocks = min(len(numbers), most or len(numbers))
+    if blocks < FEWEST_CLUSTERS:
+        return curves[:0]
+    places = [numbers[cluster] % blocks for cluster in clusters]
+    sums = np.zeros((blocks, curves.shape[1]))
+    np.add.at(sums, places, curves)
+    return np.asarray((sums.sum(axis=0) - sums) / (len(places) - np.bincount(places))[:, None])
+
+
 def reach(spreads: Sequence[Spread]) -> list[Figures]:
     turns = curve_turns(spreads)
     curves = np.array([spread.knowers(turns) / spread.seats for spread in spreads])
-    left_out = left_out_curves([spread.session.cluster for spread in spreads], curves)
-    widths = margins(left_out)
+    shares = curves.mean(axis=0).tolist()
+    intervals: list[Interval | None] = [None] * len(turns)
+    if clusters := len(left_out := _left_out_curves([spread.session.cluster for spread in spreads], curves)):
+        margins = jackknife_margin(left_out).tolist()
+        intervals = [share_interval(*pair, clusters) for pair in zip(shares, margins, strict=True)]
+        if margins[0] < NO_SPREAD:  # A start that is always the same is set by the rules, and is no estimate.
+            intervals[0] = None
     ended = np.searchsorted(sorted(spread.last_turn for spread in spreads), turns).tolist()
     return [
-        {
-            "turn": turn,
-            "share": share,
-            "ci": share_interval(share, widths[place], len(left_out)) if widths else None,
-            "running": len(spreads) - ended[place],
-        }
-        for place, (turn, share) in enumerate(zip(turns, curves.mean(axis=0).tolist(), strict=True))
+        {"turn": turn, "share": share, "ci": ci, "running": len(spreads) - over}
+        for turn, share, ci, over in zip(turns, shares, intervals, ended, strict=True)
     ]
 
 
@@ -104,12 +127,16 @@ def fit_reach(spreads: Sequence[Spread]) -> Figures:
 def examine_fit(spreads: Sequence[Spread], fit: bass.Bass) -> Figures:
     """A fit's curve beside the data, and its intervals, which take a new fit for each cluster."""
     turns, curves, clusters = _newcomers(spreads)
-    refits = [bass.refine(turns, curve, fit) for curve in left_out_curves(clusters, curves, MOST_REFITS)]
-    widths = margins(np.array(refits))
-    p_ci, q_ci = [[max(0.0, fit[i] - widths[i]), fit[i] + widths[i]] if widths else None for i in (0, 1)]
+    left_out, p_ci, q_ci = _left_out_curves(clusters, curves, MOST_REFITS), None, None
+    if len(left_out) and np.ptp(left_out, axis=0).max() > NO_SPREAD:
+        margins = jackknife_margin(np.array([bass.refine(turns, curve, fit) for curve in left_out])).tolist()
+        p_ci, q_ci = (
+            interval_around(rate, margin, len(left_out), NOT_NEGATIVE)
+            for rate, margin in zip(fit, margins, strict=True)
+        )
     points = np.column_stack([turns, curves.mean(axis=0), bass.bass_share(turns, *fit)]).tolist()
     return {
         "p_ci": p_ci,
-        "q_ci": q_ci if fit.q else None,  # At its bound a jackknife has no spread and would claim certainty.
+        "q_ci": q_ci,
         "curve": [{"turn": int(turn), "observed": seen, "fitted": fitted} for turn, seen, fitted in points],
     }

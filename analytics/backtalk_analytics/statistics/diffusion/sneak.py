@@ -11,8 +11,7 @@ from pydantic.dataclasses import dataclass
 
 from backtalk.records import ENGINE_AUTHOR, SessionRecord
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.diffusion.means import mean_count
-from backtalk_analytics.statistics.intervals import clustered_mean, wilson
+from backtalk_analytics.statistics.intervals import clustered_mean, mean_count, wilson
 from backtalk_analytics.statistics.played import Played
 from backtalk_games.events import RESEARCHERS, Event
 from backtalk_games.sneak.board import grid

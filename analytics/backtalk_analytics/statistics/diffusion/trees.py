@@ -6,8 +6,8 @@ from typing import TypedDict
 
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.diffusion.knowledge import Learning
-from backtalk_analytics.statistics.diffusion.means import mean_count
 from backtalk_analytics.statistics.diffusion.reach import Spread
+from backtalk_analytics.statistics.intervals import mean_count
 from backtalk_analytics.statistics.played import Spellings
 
 

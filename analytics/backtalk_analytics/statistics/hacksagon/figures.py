@@ -10,7 +10,7 @@ from backtalk.records import SessionRecord
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.balance import Company, read_results
 from backtalk_analytics.statistics.hacksagon.shuffles import decks_played
-from backtalk_analytics.statistics.intervals import clustered_mean
+from backtalk_analytics.statistics.intervals import clustered_mean, mean_count
 from backtalk_analytics.statistics.played import Played
 from backtalk_games.contract import Engine
 from backtalk_games.hacksagon.engine import Hacksagon
@@ -96,14 +96,14 @@ def crypto(games: Sequence[Game]) -> Figures:
                 series[name].append((game.cluster, earned[place], held[place]))
         rows += [
             {"player": name, "round": rounds, "held": fmean(held for *_, held in values)}
-            | clustered_mean((cluster, earned) for cluster, earned, _ in values)
+            | mean_count((cluster, earned) for cluster, earned, _ in values)
             for name, values in sorted(series.items())
         ]
     totals = [(game.cluster, [purse[-1] for purse in game.ledger.earned]) for game in games]
     return {
         "by_round": rows,
-        "total": clustered_mean((cluster, one) for cluster, each in totals for one in each),
-        "gap": clustered_mean((cluster, max(each) - min(each)) for cluster, each in totals),
+        "total": mean_count((cluster, one) for cluster, each in totals for one in each),
+        "gap": mean_count((cluster, max(each) - min(each)) for cluster, each in totals),
     }
 
 
@@ -150,10 +150,8 @@ def pace(games: Sequence[Game]) -> Figures:
     fates = Counter(life.fate for _, life in lives)
     return {
         "games": len(games),
-        "turns": clustered_mean((game.cluster, game.ledger.turns) for game in games),
-        "minutes": clustered_mean(
-            (game.cluster, game.session.minutes) for game in games if game.session.minutes
-        ),
+        "turns": mean_count((game.cluster, game.ledger.turns) for game in games),
+        "minutes": mean_count((game.cluster, game.session.minutes) for game in games if game.session.minutes),
         "empty": _share(
             (game.cluster, turn < game.ledger.empty_turns)
             for game in games

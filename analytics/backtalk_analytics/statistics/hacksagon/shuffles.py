@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.intervals import Z, clustered_mean, wilson
+from backtalk_analytics.statistics.intervals import NOT_NEGATIVE, Z, clustered_mean, wilson
 from backtalk_games.mechanics import Mechanic
 from backtalk_games.mechanics.sampling import sample
 
@@ -92,7 +92,7 @@ def decks_played(decks: Iterable[tuple[str, str, int]]) -> list[Figures]:
         for name in MEASURES:
             values = zip(clusters, found[name].tolist(), strict=True)
             row[name] = {
-                **clustered_mean(values, is_share=name == "crowded"),
+                **clustered_mean(values, is_share=name == "crowded", bounds=NOT_NEGATIVE),
                 "expected": simulated(shape)[name]["mean"],
             }
         rows.append(row)

@@ -9,6 +9,7 @@ from math import comb, prod
 import numpy as np
 from numpy.typing import NDArray
 
+from backtalk_analytics.statistics.intervals import Floats
 from backtalk_games.mechanics import Deck, Mechanic
 
 MAX_STATES = 20_000
@@ -17,7 +18,6 @@ MAX_STATE_CELLS = 1_000_000
 MAX_STEPS = 1_000_000_000
 """Transitions times totals times draws, for one figure."""
 
-Floats = NDArray[np.float64]
 IN, OUT = "in", "out"
 
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from backtalk.jobs.progress import Progress, silent
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.intervals import wilson
-from backtalk_analytics.statistics.odds.chain import MAX_STEPS, Chain, Floats, chain_of
+from backtalk_analytics.statistics.intervals import Floats, wilson
+from backtalk_analytics.statistics.odds.chain import MAX_STEPS, Chain, chain_of
 from backtalk_analytics.statistics.odds.estimates import EXACT, SIMULATED, mean_interval
 from backtalk_games.mechanics import Mechanic
 from backtalk_games.mechanics.sampling import sample

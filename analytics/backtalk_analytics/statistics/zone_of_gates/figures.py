@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backtalk.records import Status
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.intervals import Mean, clustered_mean, wilson
+from backtalk_analytics.statistics.intervals import Mean, clustered_mean, mean_count
 from backtalk_analytics.statistics.played import Played
 from backtalk_analytics.statistics.zone_of_gates.runs import Race, Run
 from backtalk_games.zone_of_gates.board import GATES, SQUARES
@@ -45,25 +45,19 @@ def name_path_sets(sessions: Sequence[Played[Race]]) -> dict[str, str]:
 
 
 def _mean(entries: Iterable[Entry], value: Callable[[Run], float]) -> Mean:
-    return clustered_mean((entry.cluster, value(entry.run)) for entry in entries)
+    return mean_count((entry.cluster, value(entry.run)) for entry in entries)
 
 
 def _share(entries: list[Entry], holds: Callable[[Run], bool]) -> Mean:
-    """With Wilson's interval where each session or group gives one outcome."""
-    share = clustered_mean(((entry.cluster, holds(entry.run)) for entry in entries), is_share=True)
-    if share["ci"] and share["n"] == share["clusters"]:
-        share["ci"] = wilson(sum(holds(entry.run) for entry in entries), len(entries))
-    return share
+    return clustered_mean(((entry.cluster, holds(entry.run)) for entry in entries), is_share=True)
 
 
 def _routes(escapes: list[Entry]) -> Figures:
     pairs = Counter((entry.run.shortest, entry.run.moves) for entry in escapes)
-    extra = _mean(escapes, lambda run: run.moves - run.shortest)
-    extra["ci"] = extra["ci"] and [max(0.0, end) for end in extra["ci"]]
     return {
         "moves": _mean(escapes, lambda run: run.moves),
         "shortest": _mean(escapes, lambda run: run.shortest),
-        "extra": extra,
+        "extra": _mean(escapes, lambda run: run.moves - run.shortest),
         "direct": _mean(escapes, lambda run: run.direct),
         "counts": [
             {"shortest": least, "moves": moves, "runs": n} for (least, moves), n in sorted(pairs.items())
@@ -98,7 +92,7 @@ def _openings(entries: list[Entry]) -> Figures:
     ]
     pairs = Counter((entry.run.goal, opening.gate) for entry, opening in tried)
     return {
-        "clues": clustered_mean((entry.cluster, opening.clues) for entry, opening in tried),
+        "clues": mean_count((entry.cluster, opening.clues) for entry, opening in tried),
         "by_clues": by_clues,
         "wrong": _share([entry for entry, _ in tried], lambda run: not run.escaped),
         "gates": [{"goal": goal, "opened": gate, "runs": n} for (goal, gate), n in sorted(pairs.items())],
@@ -150,8 +144,8 @@ def _path_sets(entries: list[Entry], names: Iterable[str]) -> list[Figures]:
         {
             "path_set": name,
             "wins": wins[name],
-            "moves": clustered_mean((cluster, moves) for cluster, moves, _ in legs[name]),
-            "shortest": clustered_mean((cluster, least) for cluster, _, least in legs[name]),
+            "moves": mean_count((cluster, moves) for cluster, moves, _ in legs[name]),
+            "shortest": mean_count((cluster, least) for cluster, _, least in legs[name]),
         }
         for name in dict.fromkeys(names)
     ]
