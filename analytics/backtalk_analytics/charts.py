@@ -13,9 +13,12 @@ Row = Mapping[str, Any]
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross")
+"""One for each colour, so that colour is never the only cue."""
 MAIN = "#1785c4"
 BAND = "rgba(23, 133, 196, 0.16)"
 REFERENCE = "#D55E00"
+GREY = "#8a939c"
 SHARE_AXIS = {"range": [-0.04, 1.04], "tickformat": ".0%", "dtick": 0.25}
 MOST_CATEGORIES = 25
 LABEL_WIDTH = 16
@@ -66,7 +69,8 @@ def _dots(rows: Sequence[Row], size: int) -> dict[str, Any]:
     return {"size": size, "color": MAIN, "opacity": [1 if row["ci"] else 0.45 for row in rows]}
 
 
-def _reference(name: str, **place: Any) -> Any:
+def diamonds(name: str, **place: Any) -> Any:
+    """The marks of what a figure is compared with."""
     marker = {"symbol": "diamond-open", "size": 11, "color": REFERENCE, "line": {"width": 2}}
     return go.Scatter(**{"name": name, "mode": "markers", "marker": marker} | place)
 
@@ -94,7 +98,7 @@ def shares(
     ]
     if reference:
         values = [row[reference[0]] for row in rows]
-        traces.append(_reference(reference[1], x=values, y=places, hovertemplate="%{x:.0%}"))
+        traces.append(diamonds(reference[1], x=values, y=places, hovertemplate="%{x:.0%}"))
     return figure(
         traces, xaxis=SHARE_AXIS, yaxis=categories(labels), height=_height(len(rows)), showlegend=True
     )
@@ -124,7 +128,7 @@ def shares_along(
         error_y=error_bars(rows, value),
         **_hover(rows, value),
     )
-    compared = _reference(reference[0], x=list(xs), y=list(reference[1]), **dashed)
+    compared = diamonds(reference[0], x=list(xs), y=list(reference[1]), **dashed)
     return figure([observed, compared], xaxis=dict(xaxis), yaxis=SHARE_AXIS)
 
 
@@ -173,27 +177,43 @@ def bars(labels: Sequence[object], values: Sequence[float], title: str) -> Chart
     return figure([bar], xaxis={"title": title}, yaxis=categories(labels), height=_height(len(values)))
 
 
-def histogram(values: Sequence[float], counts: Sequence[int], title: str) -> Chart:
+def means(labels: Sequence[object], rows: Sequence[Row], title: str) -> Chart:
+    """Bars with their intervals."""
+    chart = bars(labels, [row["mean"] for row in rows], title)
+    chart["data"][0]["error_x"] = error_bars(rows[:MOST_CATEGORIES], "mean") | {"color": GREY}
+    chart["data"][0]["marker"]["opacity"] = [0.75 if row["ci"] else 0.4 for row in rows]
+    return chart
+
+
+def histogram(values: Sequence[float], counts: Sequence[int], title: str, counted: str = "Sessions") -> Chart:
     narrow = max(values) - min(values) <= 30 and all(float(value).is_integer() for value in values)
     bins = {"xbins": {"start": min(values) - 0.5, "size": 1}} if narrow else {"nbinsx": 24}
     trace = go.Histogram(x=list(values), y=list(counts), histfunc="sum", marker_color=MAIN, name="", **bins)
     xaxis = {"title": title, "showgrid": False} | ({"dtick": 1} if narrow and len(values) <= 12 else {})
-    return figure([trace], xaxis=xaxis, yaxis={"title": "Sessions"}, bargap=0.08)
+    return figure([trace], xaxis=xaxis, yaxis={"title": counted}, bargap=0.08)
+
+
+def heat(counts: Sequence[Sequence[int]], **style: Any) -> Any:
+    """A grid of counts, darker for more. A cell shows its count, or else its `text`."""
+    return go.Heatmap(
+        z=counts,
+        zmin=0,
+        zmax=max(1, *map(max, counts)),
+        colorscale=[[0, "#e6f1f8"], [1, PALETTE[0]]],
+        showscale=False,
+        texttemplate="%{text}" if "text" in style else "%{z}",
+        hoverinfo="skip",
+        xgap=3,
+        ygap=3,
+        **style,
+    )
 
 
 def matrix(counts: Mapping[tuple[str, str], int], row_title: str, column_title: str) -> Chart:
     """Counts by (row, column), each written in its cell."""
     rows, columns = (sorted({key[side] for key in counts})[:MOST_CATEGORIES] for side in (0, 1))
-    cells = go.Heatmap(
-        z=[[counts.get((row, column), 0) for column in columns] for row in rows],
-        zmin=0,
-        colorscale=[[0, "#e6f1f8"], [1, PALETTE[0]]],
-        showscale=False,
-        texttemplate="%{z}",
-        textfont={"size": 15},
-        hoverinfo="skip",
-        xgap=3,
-        ygap=3,
+    cells = heat(
+        [[counts.get((row, column), 0) for column in columns] for row in rows], textfont={"size": 15}
     )
     xaxis = categories(columns, title=column_title, range=[-0.5, len(columns) - 0.5])
     return figure(

@@ -10,7 +10,8 @@ from scipy import stats
 
 from backtalk import log
 from backtalk.records import EventRecord, SessionRecord
-from backtalk_analytics.dashboards.agreement.analysis import observations, present
+from backtalk_analytics.dashboards.agreement.analysis import observations
+from backtalk_analytics.dashboards.agreement.panels import present
 from backtalk_analytics.statistics.agreement import agreement, read_codings
 from backtalk_analytics.statistics.played import Played
 from tests.makers import add_member, entry, finish

@@ -173,3 +173,10 @@ def test_a_study_with_nothing_to_count_still_reports(command, study, kind):
 def test_one_session_is_not_called_unbalanced(session, command):
     finish(session, "Blue", "Green")
     assert command("report", "night", "balance")[1].count("too few sessions to tell from luck") == 2
+
+
+def test_a_dashboard_says_what_it_left_out(report, command):
+    said = command("report", "mixed", "balance")[1]
+    assert "Left out: 1 abandoned session.\n" in said
+    assert "not pooled. Shown: people only. Choose under Filters to see the other 1 session.\n" in said
+    assert "Does turn order matter?" in said

@@ -33,6 +33,31 @@ def basis(figures: Mapping[str, Any], noun: str, form: str = ".0%") -> str:
     return f"{text}; {interval(figures['ci'], form)}."
 
 
+def against_luck(rate: float, ci: list[float] | None, fair: float, clusters: int) -> str:
+    """The verdict on a win rate beside its fair share."""
+    if not ci or clusters < FEWEST_CLUSTERS:
+        return "That is too few sessions to tell from luck."
+    if ci[0] <= fair <= ci[1]:
+        return "Luck could well give that."
+    return f"That is {'more' if rate > fair else 'less'} than luck would usually give."
+
+
+def not_pooled(shown: str, others: int, noun: str) -> list[str]:
+    """A caution, if there are `others`."""
+    how = f"Choose under Filters to see the other {counted(others, noun)}."
+    return [f"People and bots are not pooled. Shown: {shown}. {how}"] if others else []
+
+
+def pooled(count: int, noun: str) -> list[str]:
+    """A caution, if there are several games or rule versions."""
+    return [f"These figures pool {counted(count, noun)}. Filter by {noun} to judge one."] if count > 1 else []
+
+
+def left_out(count: int, noun: str, why: str = "", plural: str = "") -> list[str]:
+    """A caution, if there are any."""
+    return [f"Left out: {counted(count, noun, plural)} {why}".rstrip() + "."] if count else []
+
+
 def rows_of(records: Iterable[Mapping[str, Any]], *columns: str) -> list[list[Any]]:
     """A header and rows. The column `ci` becomes two."""
     header = [part for name in columns for part in (("ci_low", "ci_high") if name == "ci" else (name,))]

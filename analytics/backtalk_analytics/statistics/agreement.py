@@ -11,6 +11,7 @@ import numpy as np
 from backtalk.erasure import is_personal
 from backtalk.records import OWN_KINDS, EventRecord, SessionRecord, folded, standing
 from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.grouping import grouped
 from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS, NO_SPREAD, Interval, jackknife_margin
 from backtalk_analytics.statistics.played import Played, Spellings
 
@@ -134,7 +135,7 @@ def _interval(clusters: Sequence[Counts], whole: Counts) -> Interval | None:
     return [max(-1.0, whole.kappa - margin), min(1.0, whole.kappa + margin)]
 
 
-def _grouped(compared: Iterable[Comparison], *names: str) -> list[Figures]:
+def _figures_by(compared: Iterable[Comparison], *names: str) -> list[Figures]:
     groups: dict[tuple[str, ...], list[Comparison]] = defaultdict(list)
     for one in compared:
         values = {"first": one.first, "second": one.second, "code": one.code, "session": one.session.key}
@@ -143,10 +144,8 @@ def _grouped(compared: Iterable[Comparison], *names: str) -> list[Figures]:
 
 
 def _figures(compared: Sequence[Comparison]) -> Figures:
-    by_cluster: dict[str, list[Counts]] = defaultdict(list)
-    for one in compared:
-        by_cluster[one.session.cluster].append(one.counts)
-    clusters = [_total(tables) for tables in by_cluster.values()]
+    by_cluster = grouped(compared, lambda one: one.session.cluster)
+    clusters = [_total(one.counts for one in some) for some in by_cluster.values()]
     whole = _total(clusters)
     return whole._asdict() | {
         "n": sum(whole),
@@ -176,9 +175,9 @@ def agreement(sessions: Sequence[Played[Codings]]) -> Figures:
         "not_double_coded": sum(not session.summary.marks for session in sessions),
         "without_turn": sum(session.summary.without_turn for session in sessions),
         "observers": len({name for session in sessions for name in session.summary.marks}),
-        "pairs": _grouped(compared, "first", "second"),
-        "by_code": _grouped(compared, "first", "second", "code"),
-        "by_session": _grouped(compared, "session", "first", "second"),
+        "pairs": _figures_by(compared, "first", "second"),
+        "by_code": _figures_by(compared, "first", "second", "code"),
+        "by_session": _figures_by(compared, "session", "first", "second"),
         "disagreement_count": len(differences),
         "disagreements_by_code": [
             {"code": code, "count": count}

@@ -1,14 +1,16 @@
 """Who wins, and how long a game takes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from operator import attrgetter
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from backtalk.records import SeatKind, SeatRecord, SessionRecord, Status
 from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.grouping import grouped
 from backtalk_analytics.statistics.intervals import clustered_mean, distribution, wilson, win_rate
 from backtalk_analytics.statistics.played import Played, Spellings
 from backtalk_analytics.statistics.races import race_figures
@@ -18,9 +20,16 @@ K = TypeVar("K", str, int)
 
 
 class Company(StrEnum):
+    """Who played a session. Sessions of different companies are never pooled."""
+
     PEOPLE = "people"
     MIXED = "mixed"
     BOTS = "bots"
+
+
+def default_company(present: Iterable[Company]) -> Company:
+    """People alone come first, then people with bots."""
+    return min(present, key=list(Company).index, default=Company.PEOPLE)
 
 
 @dataclass(frozen=True)
@@ -32,13 +41,9 @@ class Results:
     @property
     def company(self) -> Company:
         kinds = {seat.kind for seat in self.seats}
-        return (
-            Company.PEOPLE
-            if SeatKind.BOT not in kinds
-            else Company.BOTS
-            if len(kinds) == 1
-            else Company.MIXED
-        )
+        if SeatKind.BOT not in kinds:
+            return Company.PEOPLE
+        return Company.BOTS if len(kinds) == 1 else Company.MIXED
 
     @property
     def recorded(self) -> bool:
@@ -94,11 +99,8 @@ def length(sessions: Sequence[Played[Results]], unit: str) -> Figures:
 
 
 def _breakdown(sessions: Sequence[Played[Results]], attribute: str) -> list[Figures]:
-    groups: dict[Any, list[Played[Results]]] = defaultdict(list)
-    for session in sessions:
-        groups[getattr(session, attribute)].append(session)
     rows = []
-    for value, some in sorted(groups.items()):
+    for value, some in sorted(grouped(sessions, attrgetter(attribute)).items()):
         recorded = [one for one in some if one.summary.recorded]
         seats = [(one.cluster, float(bool(seat.won))) for one in recorded for seat in one.summary.seats]
         rate = clustered_mean(seats, is_share=True)
@@ -129,8 +131,7 @@ def balance(
     `lowest_wins` has each (game, version) in which the lowest score is the best.
     """
     over = [one for one in sessions if one.status == Status.FINISHED]
-    companies = Counter(one.summary.company for one in over)
-    company = company or next((kind for kind in Company if companies[kind]), Company.PEOPLE)
+    company = company or default_company(one.summary.company for one in over)
     finished = [one for one in over if one.summary.company is company]
     recorded = [one for one in finished if one.summary.recorded]
     spell = Spellings()

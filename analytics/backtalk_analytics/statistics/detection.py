@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate
 from statistics import fmean
-from typing import TypeVar
 
 from backtalk.records import SeatKind, SeatRecord, folded
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.differences import clustered_difference
+from backtalk_analytics.statistics.grouping import grouped
 from backtalk_analytics.statistics.intervals import Mean, clustered_mean
 from backtalk_analytics.statistics.notes import (
     Notes,
@@ -24,7 +24,6 @@ from backtalk_analytics.statistics.notes import (
 from backtalk_analytics.statistics.played import Played, Spellings
 from backtalk_analytics.statistics.survival import Curve, Wait, kaplan_meier
 
-K = TypeVar("K", bound=Hashable)
 Said = Mapping[str, Mapping[tuple[str, str], str]]
 """Questionnaire answers: by the name of their split, what each (session, seat) said."""
 
@@ -61,8 +60,8 @@ def above_chance(notes: Sequence[ScoredNote]) -> Mean:
 
 def _gap(first: Sequence[ScoredNote], second: Sequence[ScoredNote]) -> Figures:
     """The second's accuracy less the first's, beyond what the difference in their chances gives."""
-    hits = ([(one.session.cluster, one.hit) for one in notes] for notes in (first, second))
-    found = clustered_difference(*hits, is_share=True)
+    before, after = ([(one.session.cluster, one.hit) for one in notes] for notes in (first, second))
+    found = clustered_difference(before, after, is_share=True)
     by_chance = fmean(one.chance for one in second) - fmean(one.chance for one in first)
     return {
         "difference": found["difference"] - by_chance,
@@ -80,13 +79,6 @@ def trend(by_turn: Mapping[int, list[ScoredNote]]) -> Figures | None:
     early = [one for turn in turns if turn <= cut for one in by_turn[turn]]
     late = [one for turn in turns if turn > cut for one in by_turn[turn]]
     return {"up_to_turn": cut, "early": accuracy(early), "late": accuracy(late), **_gap(early, late)}
-
-
-def _grouped(notes: Iterable[ScoredNote], key: Callable[[ScoredNote], K]) -> dict[K, list[ScoredNote]]:
-    groups: dict[K, list[ScoredNote]] = defaultdict(list)
-    for one in notes:
-        groups[key(one)].append(one)
-    return groups
 
 
 def _scored(notes: Iterable[ScoredNote]) -> list[ScoredNote]:
@@ -109,7 +101,7 @@ def _shortlist_outcome(notes: list[ScoredNote]) -> tuple[str, bool, float]:
 
 
 def shortlists(scored: Sequence[ScoredNote]) -> Figures:
-    lists = _grouped(
+    lists = grouped(
         scored, lambda one: (one.session.key, one.note.observer, folded(one.note.claim), one.note.turn)
     )
     last_turn = {(one.session.key, one.note.observer): one.note.turn for one in scored}
@@ -186,7 +178,7 @@ def calibration(scored: Iterable[ScoredNote]) -> Figures:
 def first_correct(notes: Sequence[ScoredNote], observers: Observers) -> Curve:
     """Every such observer counts, silent ones too, in each session in which notes could be scored by turn."""
     waits = []
-    for some in _grouped(notes, lambda one: one.session.key).values():
+    for some in grouped(notes, lambda one: one.session.key).values():
         session, timed = some[0].session, [one for one in _scored(some) if one.note.turn is not None]
         if not timed:
             continue
@@ -208,30 +200,25 @@ def split_value(one: ScoredNote, split: str, answers: Said) -> str:
     value = (
         owner.fields.get(name.removeprefix("custom:")) if name.startswith("custom:") else getattr(owner, name)
     )
-    return (
-        NOT_GIVEN
-        if value in (None, "")
-        else ("yes" if value else "no")
-        if isinstance(value, bool)
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return NOT_GIVEN if value in (None, "") else str(value)
 
 
 def possible_splits(sessions: Sequence[Played[Notes]]) -> list[str]:
     of_seats = {name for session in sessions for seat in session.summary.seats for name in seat.fields}
     of_sessions = {name for session in sessions for name in session.fields}
     return [
-        *(
-            f"session.{name}"
-            for name in (*SESSION_SPLITS, *(f"custom:{name}" for name in sorted(of_sessions)))
-        ),
-        *(f"seat.{name}" for name in (*SEAT_SPLITS, *(f"custom:{name}" for name in sorted(of_seats)))),
+        *(f"session.{name}" for name in SESSION_SPLITS),
+        *(f"session.custom:{name}" for name in sorted(of_sessions)),
+        *(f"seat.{name}" for name in SEAT_SPLITS),
+        *(f"seat.custom:{name}" for name in sorted(of_seats)),
     ]
 
 
 def split_accuracy(scored: Sequence[ScoredNote], split: str, answers: Said) -> Figures:
     spell = Spellings()
-    groups = _grouped(scored, lambda one: spell(split_value(one, split, answers)))
+    groups = grouped(scored, lambda one: spell(split_value(one, split, answers)))
     in_order = sorted(
         groups, key=lambda value: (value == NOT_GIVEN, value.zfill(12) if value.isdigit() else value)
     )
@@ -254,10 +241,12 @@ def detection(
     """All that follows `observers` in the result is of that kind of observer: by default, the first with notes."""
     notes = score_notes(sessions, sides, by_role)
     standings = Counter(one.standing for one in notes)
-    of = _grouped(notes, lambda one: observers_of(one.observer))
-    observers = observers or next((kind for kind in Observers if _scored(of[kind])), Observers.UNINFORMED)
-    scored = _scored(of[observers])
-    by_turn = _grouped((one for one in scored if one.note.turn is not None), lambda one: one.note.turn or 0)
+    notes_of = grouped(notes, lambda one: observers_of(one.observer))
+    observers = observers or next(
+        (kind for kind in Observers if _scored(notes_of[kind])), Observers.UNINFORMED
+    )
+    scored = _scored(notes_of[observers])
+    by_turn = grouped((one for one in scored if one.note.turn is not None), lambda one: one.note.turn or 0)
     answers = answers or {}
     splits = [*possible_splits(sessions), *sorted(answers)]
     split = split or (
@@ -274,13 +263,13 @@ def detection(
         "side_claims": standings[Standing.SIDE_CLAIM],
         "unknown_claims": sorted({one.claimed for one in notes if not one.known_claim}),
         "by": "role" if by_role else "side",
-        **{kind.value: accuracy(_scored(of[kind])) for kind in Observers},
+        **{kind.value: accuracy(_scored(notes_of[kind])) for kind in Observers},
         "observers": observers.value,
         "above_chance": above_chance(scored),
-        "exposed": accuracy(one for one in of[observers] if one.standing is Standing.EXPOSED),
+        "exposed": accuracy(one for one in notes_of[observers] if one.standing is Standing.EXPOSED),
         "by_turn": [{"turn": turn, **accuracy(by_turn[turn])} for turn in sorted(by_turn)],
         "trend": trend(by_turn),
-        "last_notes": accuracy(last_notes(of[observers])),
+        "last_notes": accuracy(last_notes(notes_of[observers])),
         "shortlists": shortlists(scored),
         "false_accusations": false_accusations(scored),
         "matrix": claim_by_truth(scored),

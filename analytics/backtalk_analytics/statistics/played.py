@@ -1,10 +1,11 @@
 """What a statistic is given for each session."""
 
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar, cast
 
 from backtalk.records import Source, Status, folded
 
+T = TypeVar("T")
 S_co = TypeVar("S_co", covariant=True)
 
 
@@ -29,6 +30,9 @@ class Played(Generic[S_co]):
     def cluster(self) -> str:
         """Sessions of one group are not independent, so they are one cluster."""
         return f"group {folded(self.group)}" if self.group else f"session {self.key}"
+
+    def with_summary(self, summary: T) -> "Played[T]":
+        return replace(cast("Played[T]", self), summary=summary)
 
 
 class Spellings:

@@ -1,13 +1,14 @@
 """The figures of questionnaires: scales, items, splits and completion."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median, stdev
 from typing import Any
 
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.differences import clustered_difference
+from backtalk_analytics.statistics.grouping import grouped
 from backtalk_analytics.statistics.intervals import UNBOUNDED, clustered_mean
 from backtalk_analytics.statistics.played import Spellings
 from backtalk_surveys.forms.definition import BOUNDED, NUMERIC, TEXTS, Answers, Item, Kind, Scale
@@ -159,14 +160,6 @@ def item_figures(item: Item, responses: Sequence[Answered], scales: Sequence[Sca
     return figures
 
 
-def by_occasion(responses: Iterable[Answered]) -> dict[str, list[Answered]]:
-    """The same people answer on each occasion, so occasions are never pooled."""
-    groups = defaultdict(list)
-    for one in responses:
-        groups[one.occasion].append(one)
-    return dict(groups)
-
-
 def survey_figures(surveys: Sequence[Survey], chosen: str = "") -> Figures:
     """The scales and completion of every form; the items of the chosen one, or else of the most answered."""
     answered = [survey for survey in surveys if survey.responses]
@@ -174,7 +167,8 @@ def survey_figures(surveys: Sequence[Survey], chosen: str = "") -> Figures:
     shown = next((survey for survey in surveys if survey.key == chosen), busiest)
     figures: Figures = {"scales": [], "items": [], "completion": []}
     for survey in answered:
-        for occasion, responses in by_occasion(survey.responses).items():
+        # The same people answer on each occasion, so occasions are never pooled.
+        for occasion, responses in grouped(survey.responses, lambda one: one.occasion).items():
             about = {"form": survey.key, "occasion": occasion}
             figures["scales"] += [about | scale_figures(survey, scale, responses) for scale in survey.scales]
             counts = {

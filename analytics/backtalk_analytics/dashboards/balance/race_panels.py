@@ -3,9 +3,8 @@
 from backtalk.refusal import quoted
 from backtalk_analytics import charts
 from backtalk_analytics.analyses import Panel
-from backtalk_analytics.dashboards.wording import basis, counted, interval, rows_of
+from backtalk_analytics.dashboards.wording import against_luck, basis, counted, interval, left_out, rows_of
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS
 from backtalk_analytics.statistics.metric_names import METRICS
 
 NO_STANDINGS = (
@@ -69,14 +68,7 @@ def _early_lead(figures: Figures) -> Panel:
         f"The leader after a third of the game won {early['wins']:,} of {early['n']:,} ({early['rate']:.0%}), "
         f"against {early['fair']:.0%} if that lead meant nothing. "
     )
-    if early["n"] < FEWEST_CLUSTERS:
-        answer += "That is too few sessions to tell from luck."
-    elif early["ci"][0] <= early["fair"] <= early["ci"][1]:
-        answer += "These games cannot tell that gap from luck."
-    else:
-        answer += (
-            f"So early leaders win {'more' if early['rate'] > early['fair'] else 'less'} than their share."
-        )
+    answer += against_luck(early["rate"], early["ci"], early["fair"], early["n"])
     rows = [early | {"outcome": "The early leader won"}]
     if comebacks["n"]:
         answer += f" The winner was behind at halfway in {comebacks['wins']:,} of {comebacks['n']:,}."
@@ -108,7 +100,4 @@ def race_cautions(figures: Figures) -> list[str]:
     if games := figures["lowest_wins"]:
         more = f" and {len(games) - 3:,} more" * (len(games) > 3)
         cautions.append(f"The lowest score is taken to lead in {', '.join(map(quoted, games[:3]))}{more}.")
-    if figures["unread_scores"]:
-        unread = counted(figures["unread_scores"], "score event")
-        cautions.append(f"Left out: {unread} with no number or no player’s seat.")
-    return cautions
+    return cautions + left_out(figures["unread_scores"], "score event", "with no number or no player’s seat")

@@ -6,12 +6,11 @@ from typing import Any
 from backtalk.models import Study
 from backtalk.refusal import quoted
 from backtalk_analytics.analyses import Analysis, Choices, Dashboard, Option, Panel, register
-from backtalk_analytics.dashboards.balance.analysis import COMPANIES
+from backtalk_analytics.dashboards.company import COMPANY, chosen_company, company_cautions
 from backtalk_analytics.dashboards.diffusion import panels as diffusion_panels
 from backtalk_analytics.dashboards.diffusion.sneak_panels import planning, sneak_panels
-from backtalk_analytics.dashboards.wording import counted
+from backtalk_analytics.dashboards.wording import counted, left_out
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.balance import Company
 from backtalk_analytics.statistics.diffusion.figures import diffusion
 from backtalk_analytics.statistics.diffusion.knowledge import KINDS, Knowledge, read_knowledge
 from backtalk_analytics.statistics.played import Played
@@ -28,20 +27,15 @@ NOTHING_LOGGED = Panel(
 
 
 def _cautions_on_sessions(figures: Figures) -> Iterator[str]:
-    if figures["other_company"]:
-        yield (
-            f"People and bots are not pooled. Shown: {COMPANIES[figures['company']].lower()}. "
-            f"Sessions with other players, which Filters can show: {figures['other_company']:,}."
-        )
-    if figures["without_knowledge"] and figures["facts"]:
-        yield f"Left out: {counted(figures['without_knowledge'], 'session')} with no knowledge logged."
+    yield from company_cautions(figures)
+    if figures["facts"]:
+        yield from left_out(figures["without_knowledge"], "session", "with no knowledge logged")
     if figures["without_turns"]:
         yield (
             f"No count of turns in {counted(figures['without_turns'], 'session')}. The last turn with knowledge "
             "or a seat's exit stands in, which makes spreading look faster if play went on."
         )
-    if figures["repeats"]:
-        yield f"Left out: {counted(figures['repeats'], 'row')} in which a seat learned a fact again."
+    yield from left_out(figures["repeats"], "row", "in which a seat learned a fact again")
 
 
 def _cautions_on_fact(figures: Figures, fact: Figures) -> Iterator[str]:
@@ -49,8 +43,7 @@ def _cautions_on_fact(figures: Figures, fact: Figures) -> Iterator[str]:
         yield f"Shown: {quoted(fact['fact'])} in {quoted(fact['game'])}, one of {facts:,} facts. Choose under Filters."
     if figures["facts_not_listed"]:
         yield f"Only the {len(figures['facts']):,} facts in the most sessions are listed."
-    if fact["sessions_without"]:
-        yield f"Left out: {counted(fact['sessions_without'], 'session')} of this game in which nobody learned it."
+    yield from left_out(fact["sessions_without"], "session", "of this game in which nobody learned it")
     if figures["clock"] == "fact":
         yield "Reach, waits and the Bass fit count turns from the first seat to know the fact."
     elif fact["median_first_turn"] > 1:
@@ -92,10 +85,9 @@ def present(figures: Figures) -> Dashboard:
 
 
 def compute(study: Study, sessions: Sequence[Played[Knowledge]], chosen: Choices) -> Figures:
-    company = Company(chosen["company"]) if "company" in chosen else None
     return diffusion(
         sessions,
-        company,
+        chosen_company(chosen),
         chosen.get("fact", ""),
         chosen.get("session", ""),
         from_first_knower=chosen.get("clock") == "fact",
@@ -132,7 +124,7 @@ register(
         title="Diffusion",
         question="How does knowledge spread?",
         order=24,
-        version=1,
+        version=2,
         event_kinds=KINDS,
         summary_type=Knowledge,
         summarise=read_knowledge,
@@ -144,7 +136,7 @@ register(
             Option("clock", "Count turns from", CLOCKS),
             Option("span", "Bass fit over", SPANS),
             Option("session", "Session to draw", choices_in=_sessions_in),
-            Option("company", "Who played", COMPANIES),
+            COMPANY,
         ),
     )
 )

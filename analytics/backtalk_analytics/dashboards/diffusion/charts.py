@@ -8,10 +8,9 @@ from typing import Any
 import plotly.graph_objects as go
 
 from backtalk_analytics import charts
-from backtalk_analytics.charts import MAIN, PALETTE, REFERENCE, SHARE_AXIS, Chart, Row, label
+from backtalk_analytics.charts import GREY, MAIN, PALETTE, REFERENCE, SHARE_AXIS, Chart, Row, label
 from backtalk_games.sneak.board import coordinates, grid, thresholds
 
-GREY = "#8a939c"
 DASHES = ("solid", "dash", "dot", "dashdot")
 COLOURS = (MAIN, *PALETTE[1:4], PALETTE[5])
 MOST_LINES = 8
@@ -86,14 +85,6 @@ def against_target(rows: Sequence[Row], name: str, target: float) -> Chart:
     return _by_turn([*_banded(name, rows, "mean", ".1f"), goal], {"rangemode": "tozero"})
 
 
-def means(labels: Sequence[object], rows: Sequence[Row], title: str) -> Chart:
-    """Bars with their intervals."""
-    chart = charts.bars(labels, [row["mean"] for row in rows], title)
-    chart["data"][0]["error_x"] = charts.error_bars(rows[: charts.MOST_CATEGORIES], "mean") | {"color": GREY}
-    chart["data"][0]["marker"]["opacity"] = [0.75 if row["ci"] else 0.4 for row in rows]
-    return chart
-
-
 def tree(nodes: Sequence[Row]) -> Chart:
     """A row for each seat, with a dot at the turn in which it learned and a line back to who told it."""
     nodes = nodes[:MOST_TREE_ROWS]
@@ -163,18 +154,7 @@ def board_map(board: Row) -> Chart:
     for square in board["squares"]:
         column, row = coordinates(square["square"])
         counts[row][column] = square["dialogs"]
-    cells = go.Heatmap(
-        z=counts,
-        zmin=0,
-        zmax=max(1, *map(max, counts)),
-        colorscale=[[0, "#eef4f8"], [1, PALETTE[0]]],
-        showscale=False,
-        text=[[f"{count:,}" if count else "" for count in row] for row in counts],
-        texttemplate="%{text}",
-        hoverinfo="skip",
-        xgap=2,
-        ygap=2,
-    )
+    cells = charts.heat(counts, text=[[f"{count:,}" if count else "" for count in row] for row in counts])
     axis = {"range": [-0.6, size - 0.4], "constrain": "domain"}
     return charts.figure(
         [cells, *(_walls(board) if "exit" in board else ())],

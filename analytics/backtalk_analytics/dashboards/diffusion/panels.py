@@ -177,7 +177,7 @@ def spreaders(fact: Figures, found: Figures) -> Panel:
         answer,
         f"n = {counted(found['tellings'], 'telling')} in {counted(fact['sessions'], 'session')}. {SOME_INTERVALS}",
         "A telling is a seat's first learning, where it names a source. The chart has the ten who told most.",
-        diffusion_charts.means([one["seat"] for one in seats[:10]], seats[:10], "Seats told a session"),
+        charts.means([one["seat"] for one in seats[:10]], seats[:10], "Seats told a session"),
         rows_of(seats, "seat", "told", "n", "mean", "ci"),
     )
 

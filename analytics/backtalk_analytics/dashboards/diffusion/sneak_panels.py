@@ -73,7 +73,7 @@ def acts(found: list[Figures]) -> Panel:
         f"n = {counted(found[0]['n'], 'finished game')}. {SOME_INTERVALS}",
         "The first act ends when a player learns the holder, the second when a player takes the plans or first "
         "attacks. An act that did not happen counts as 0 turns.",
-        diffusion_charts.means(ACTS, found, "Turns"),
+        charts.means(ACTS, found, "Turns"),
         rows_of(found, "act", "games_with_it", "n", "mean", "ci"),
     )
 
@@ -93,7 +93,7 @@ def head_start(found: Figures) -> Panel:
         f"n = {counted(rows[0]['n'], 'finished game')}. {SOME_INTERVALS}",
         "Turns ahead of the first rival to learn a holder. Whoever never did counts as learning it the turn after "
         "the last. In a tie nobody is first.",
-        diffusion_charts.means([f"Player {one['player']}" for one in players], rows, "Turns ahead"),
+        charts.means([f"Player {one['player']}" for one in players], rows, "Turns ahead"),
         rows_of(rows, "player", "learned_first", "n", "mean", "ci"),
     )
 

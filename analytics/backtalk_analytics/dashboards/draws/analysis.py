@@ -177,28 +177,11 @@ def observations(
         for number, deal in enumerate(source.deals, 1):
             session = deal.session
             seats = {folded(seat.name): (seat.participant, seat.won) for seat in session.summary.seats}
-            shared = (
-                source.label,
-                session.key,
-                session.group,
-                session.game,
-                session.version,
-                number,
-                deal.whole,
-            )
+            of_session = (session.key, session.group, session.game, session.version)
             for place, (drawn, _, flag) in enumerate(deal.draws, 1):
+                logged = (drawn.number, drawn.turn, drawn.shuffle, drawn.value, flag, drawn.seat)
                 person = seats.get(folded(drawn.seat), ("", None))
-                yield (
-                    *shared,
-                    place,
-                    drawn.number,
-                    drawn.turn,
-                    drawn.shuffle,
-                    drawn.value,
-                    flag,
-                    drawn.seat,
-                    *person,
-                )
+                yield (source.label, *of_session, number, deal.whole, place, *logged, *person)
 
 
 def _decks_in(figures: Figures) -> Choices:
@@ -216,7 +199,7 @@ register(
         title="Cards and dice",
         question="Are the cards and dice behaving?",
         order=25,
-        version=1,
+        version=2,
         event_kinds=(Kind.DRAW,),
         summary_type=DrawLog,
         summarise=read_draws,

@@ -13,6 +13,7 @@ from backtalk_analytics.statistics.draws.chance import LEVEL, by_surprise
 from backtalk_analytics.statistics.draws.counts import FEWEST_EXPECTED
 
 JUDGED = ("observed", "expected", "low", "high", "p", "p_adjusted")
+WINS = ("wins", "n", "rate", "ci", "n_without", "rate_without", "rate_by_luck")
 RANGE = "Luck stays within a grey bar 95% of the time, so among many bars a few dots fall outside."
 STOPPING = "its deals differ in length, and luck can give that if what is drawn decides when a deal ends"
 MANY = "luck could give that among this many decks and dice"
@@ -238,10 +239,8 @@ def _luck(key: str, source: Figures) -> Iterator[Panel]:
     luck = source["luck"]
     if (row := _furthest(luck["rows"])) is None:
         return
-    shown, who = (
-        most_extreme(luck["rows"]),
-        f"seat {quoted(row['player'])}" if row["is_seat"] else quoted(row["player"]),
-    )
+    shown = most_extreme(luck["rows"])
+    who = f"seat {quoted(row['player'])}" if row["is_seat"] else quoted(row["player"])
     if luck["measure"]:
         answer = f"who averaged {row['observed']:.2f} over {drawn(source, row['n'])} "
         answer += f"where luck gives {row['expected']:.2f}"
@@ -292,19 +291,7 @@ def _wins(key: str, source: Figures) -> Iterator[Panel]:
         charts.shares(
             [one["kind"] for one in shown], shown, "rate", "Won", ("rate_by_luck", "If it made no difference")
         ),
-        rows_of(
-            wins["rows"],
-            "kind",
-            "wins",
-            "n",
-            "rate",
-            "ci",
-            "n_without",
-            "rate_without",
-            "rate_by_luck",
-            "p",
-            "p_adjusted",
-        ),
+        rows_of(wins["rows"], "kind", *WINS, "p", "p_adjusted"),
     )
 
 

@@ -9,13 +9,12 @@ from django.db.models import QuerySet
 from backtalk import registry
 from backtalk.models import RuleVersion, Study
 from backtalk.refusal import Refusal
-from backtalk_analytics.analyses import Analysis, Choices, Dashboard, Option, register
-from backtalk_analytics.dashboards.balance.analysis import COMPANIES
+from backtalk_analytics.analyses import Analysis, Choices, Dashboard, register
+from backtalk_analytics.dashboards.company import COMPANY, chosen_company, company_cautions
 from backtalk_analytics.dashboards.hacksagon import deck_panels as deck
 from backtalk_analytics.dashboards.hacksagon import panels as play
-from backtalk_analytics.dashboards.wording import counted
+from backtalk_analytics.dashboards.wording import left_out, pooled
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.balance import Company
 from backtalk_analytics.statistics.hacksagon.figures import (
     Summary,
     finished_games,
@@ -58,8 +57,9 @@ def _simulations(study: Study, chosen: Choices) -> Figures:
 
 def compute(study: Study, sessions: Sequence[Played[Summary]], chosen: Choices) -> Figures:
     names = set(study.games.filter(engine=KEY).values_list("name", flat=True))
-    company = Company(chosen["company"]) if "company" in chosen else None
-    return hacksagon([one for one in sessions if one.game in names], company) | _simulations(study, chosen)
+    return hacksagon([one for one in sessions if one.game in names], chosen_company(chosen)) | _simulations(
+        study, chosen
+    )
 
 
 def present(figures: Figures) -> Dashboard:
@@ -80,17 +80,9 @@ def present(figures: Figures) -> Dashboard:
     cautions = (
         [] if played else ["No finished game of Hacksagon is selected. Play one to see the other figures."]
     )
-    if figures["versions"] > 1:
-        cautions.append(
-            f"These figures pool {figures['versions']:,} rule versions. Filter by version to judge one."
-        )
-    if figures["unread"]:
-        cautions.append(f"Left out: {counted(figures['unread'], 'session')} not played to the end on screen.")
-    if figures["other_company"]:
-        cautions.append(
-            f"Shown: {COMPANIES[figures['company']].lower()}. People and bots are not pooled, so "
-            f"choose under Filters to see the other {counted(figures['other_company'], 'session')}."
-        )
+    cautions += pooled(figures["versions"], "rule version")
+    cautions += left_out(figures["unread"], "session", "not played to the end on screen")
+    cautions += company_cautions(figures)
     counts = [("sessions", figures["sessions"])]
     if played:
         counts += [("turns", figures["pace"]["empty"]["n"]), ("viruses drawn", figures["pace"]["viruses"])]
@@ -125,7 +117,7 @@ register(
         title="Hacksagon",
         question="Are the deck, the money and the pace of Hacksagon right?",
         order=30,
-        version=2,
+        version=3,
         event_kinds=(),
         summary_type=Summary,
         summarise=summarise,
@@ -133,7 +125,7 @@ register(
         compute=compute,
         present=present,
         observations=observations,
-        options=(Option("company", "Who played", COMPANIES),),
+        options=(COMPANY,),
         has_data=lambda study: _versions(study).exists(),
         engine=KEY,
     )

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from backtalk.refusal import quoted
 from backtalk_analytics import charts
 from backtalk_analytics.analyses import Panel
-from backtalk_analytics.dashboards.wording import basis, counted, interval, rows_of
+from backtalk_analytics.dashboards.wording import against_luck, basis, counted, interval, rows_of
 from backtalk_analytics.lab.lines import Line, lines
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.balance import Company
@@ -64,16 +64,9 @@ def crypto_growth(figures: Figures) -> Panel:
     )
 
 
-def _against_fair(row: Figures) -> str:
-    if not row["ci"]:
-        return "That is too few sessions to tell from luck."
-    if row["ci"][0] <= row["fair"] <= row["ci"][1]:
-        return "Luck could well give that."
-    return f"That is {'more' if row['mean'] > row['fair'] else 'less'} than luck would usually give."
-
-
 def _won(row: Figures) -> str:
-    return f"won {row['mean']:.0%} of games, where a fair share is {row['fair']:.0%}. {_against_fair(row)}"
+    verdict = against_luck(row["mean"], row["ci"], row["fair"], row["clusters"])
+    return f"won {row['mean']:.0%} of games, where a fair share is {row['fair']:.0%}. {verdict}"
 
 
 def early_wealth(figures: Figures) -> Panel:
@@ -81,10 +74,8 @@ def early_wealth(figures: Figures) -> Panel:
     if not rows:
         return Panel("early-wealth", question, "No game had one richest player early on, and then went on.")
     told = min(rows, key=lambda row: abs(row["round"] - EARLY_ROUND))
-    fair, axis = (
-        ("Fair share", [row["fair"] for row in rows]),
-        {"title": "Round", "dtick": 1, "showgrid": False},
-    )
+    fair = ("Fair share", [row["fair"] for row in rows])
+    axis = {"title": "Round", "dtick": 1, "showgrid": False}
     return Panel(
         "early-wealth",
         question,
@@ -135,10 +126,6 @@ def length(figures: Figures) -> Panel:
     minutes = (
         f", or {counted(max(1, round(whole['minutes']['mean'])), 'minute')}" if whole["minutes"]["n"] else ""
     )
-    chart = charts.bars(labels, [row["turns"]["mean"] for row in rows], "Turns")
-    chart["data"][0]["error_x"] = charts.error_bars([row["turns"] for row in rows], "mean") | {
-        "color": charts.REFERENCE
-    }
     every = figures["by_steps_and_deck"]
     return Panel(
         "length",
@@ -146,7 +133,7 @@ def length(figures: Figures) -> Panel:
         f"{whole['turns']['mean']:.1f} turns on average{minutes}.{_range(figures, 'turns', '.1f')}",
         basis(whole["turns"], "session", ".1f"),
         "A turn is one player's. Whiskers are 95% intervals of the mean.",
-        chart,
+        charts.means(labels, [row["turns"] for row in rows], "Turns"),
         rows_of(
             [row | row["turns"] | {"minutes": row["minutes"]["mean"]} for row in every],
             *SHAPE,

@@ -43,20 +43,8 @@ def compute(study: Study, sessions: Sequence[Played[int]], chosen: Choices) -> F
 
 
 def observations(study: Study, sessions: Sequence[Played[int]], chosen: Choices) -> Iterator[Sequence[Any]]:
-    yield (
-        "form",
-        "occasion",
-        "response",
-        "session",
-        "seat",
-        "version",
-        "role",
-        "won",
-        "measure",
-        "name",
-        "status",
-        "value",
-    )
+    of_response = ("form", "occasion", "response", "session", "seat", "version", "role", "won")
+    yield (*of_response, "measure", "name", "status", "value")
     for survey in read_surveys(study, sessions, chosen)[0]:
         for one in survey.responses:
             who = (survey.key, one.occasion, one.key, one.session, one.seat, one.version, one.role, one.won)
@@ -88,7 +76,7 @@ register(
         title="Answers",
         question="What did the players say?",
         order=21,
-        version=2,
+        version=3,
         event_kinds=(),
         summary_type=int,
         summarise=lambda session: 0,  # Answers are not in the log. Only the choice of sessions is needed.

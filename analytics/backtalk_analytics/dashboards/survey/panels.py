@@ -10,6 +10,7 @@ from backtalk_analytics.analyses import Dashboard, Panel
 from backtalk_analytics.dashboards.survey import charts as survey_charts
 from backtalk_analytics.dashboards.wording import counted, interval, rows_of
 from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.grouping import grouped
 from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS
 from backtalk_surveys.forms.answers import as_text
 from backtalk_surveys.forms.definition import TEXTS, Kind
@@ -28,12 +29,9 @@ SPLIT_QUESTIONS = {
 }
 
 
-def _grouped(rows: Iterable[Figures], key: Callable[[Figures], Hashable]) -> Iterator[list[Figures]]:
+def _by_chart(rows: Iterable[Figures], key: Callable[[Figures], Hashable]) -> Iterator[list[Figures]]:
     """Rows that can share a chart, spread evenly where they need several."""
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    for some in groups.values():
+    for some in grouped(rows, key).values():
         size = ceil(len(some) / ceil(len(some) / ROWS_A_CHART))
         yield from (some[start : start + size] for start in range(0, len(some), size))
 
@@ -78,7 +76,7 @@ class _Panels:
             for row in self.figures["scales"]
             if row["n"] and (row["form"] == self.figures["form"]) == of_chosen_form
         ]
-        for rows in _grouped(scored, lambda row: (row["form"], _range(row))):
+        for rows in _by_chart(scored, lambda row: (row["form"], _range(row))):
             form, (told, basis) = self.forms[rows[0]["form"]], self._scores(rows)
             if loose := [
                 self.name(row) for row in rows if row["alpha"] is not None and row["alpha"] < LOW_ALPHA
@@ -100,7 +98,7 @@ class _Panels:
 
     def likert(self) -> Iterator[Panel]:
         rated = [item for item in self.items if item["kind"] == Kind.LIKERT]
-        groups = list(_grouped(rated, lambda row: (row["occasion"], _range(row), len(row["counts"]))))
+        groups = list(_by_chart(rated, lambda row: (row["occasion"], _range(row), len(row["counts"]))))
         for rows in groups:
             parts = [one for one in groups if one[0]["occasion"] == rows[0]["occasion"]]
             part = f" Part {parts.index(rows) + 1} of {len(parts)}" if len(parts) > 1 else ""
@@ -147,7 +145,7 @@ class _Panels:
                 by
             ]
             yield Panel(by, SPLIT_QUESTIONS[by], f"This needs ratings from {needs}.")
-        for rows in _grouped(found, _range):
+        for rows in _by_chart(found, _range):
             series: dict[str, dict[int, Figures]] = defaultdict(dict)
             for place, row in enumerate(rows):
                 for group in row["splits"][by]["groups"]:
@@ -181,8 +179,7 @@ class _Panels:
         elif "mean" in item:
             mean = f"{item['mean']:.1f} ({interval(item['ci'], '.1f')})"
             told = f"The median is {as_text(item['median'])} and the mean {mean}."
-            chart = charts.histogram(values, sizes, "Turn" if kind == Kind.TURN else "Answer")
-            chart["layout"]["yaxis"]["title"] = {"text": "People"}
+            chart = charts.histogram(values, sizes, "Turn" if kind == Kind.TURN else "Answer", "People")
         else:
             top = " and ".join(f"“{one['value']}”" for one in counts if one["n"] == max(sizes))
             told = f"Chosen most: {top}, by {max(sizes):,} of {item['n']:,} ({max(sizes) / item['n']:.0%})."

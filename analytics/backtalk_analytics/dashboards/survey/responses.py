@@ -99,6 +99,7 @@ def read_surveys(
 def answers_by_seat(study: Study, sessions: Sequence[Played[Any]]) -> dict[str, dict[tuple[str, str], str]]:
     """For each question with one short answer, by the name of its split: what each (session, seat) said."""
     found: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
+    # That filter only shuts out the responses of no session, which have no seat.
     for survey in read_surveys(study, sessions, {"source": Source.TABLE})[0]:
         for one in (one for one in survey.responses if one.seat):
             form = (

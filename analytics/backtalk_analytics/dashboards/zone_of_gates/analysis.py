@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from backtalk.models import Study
 from backtalk_analytics.analyses import Analysis, Choices, Dashboard, Option, Panel, register
-from backtalk_analytics.dashboards.wording import counted
+from backtalk_analytics.dashboards.wording import left_out, not_pooled, pooled
 from backtalk_analytics.dashboards.zone_of_gates.panels import PANELS
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.played import Played
@@ -19,22 +19,12 @@ KEY = ZoneOfGates.info.key
 
 
 def present(figures: Figures) -> Dashboard:
-    cautions = []
-    if figures["other_runs"]:
-        cautions.append(
-            f"People and bots are not pooled. Shown: {figures['runners']}. "
-            f"Choose under Filters to see the other {counted(figures['other_runs'], 'run')}."
-        )
-    if figures["versions"] > 1:
-        cautions.append(
-            f"These figures pool {figures['versions']:,} rule versions. Filter by version to judge one."
-        )
-    if figures["abandoned"]:
-        cautions.append(f"Left out: {counted(figures['abandoned'], 'abandoned race')}.")
-    if figures["damaged"]:
-        cautions.append(
-            f"Left out: {counted(figures['damaged'], 'log')} that the game's rules cannot have written."
-        )
+    cautions = [
+        *not_pooled(figures["runners"], figures["other_runs"], "run"),
+        *pooled(figures["versions"], "rule version"),
+        *left_out(figures["abandoned"], "abandoned race"),
+        *left_out(figures["damaged"], "log", "that the game's rules cannot have written"),
+    ]
     counts = [
         ("races", figures["sessions"]),
         ("runs", figures["runs"]),
@@ -80,7 +70,7 @@ register(
         title=ZoneOfGates.info.title,
         question="How do players find their gate, and is the race fair?",
         order=31,
-        version=2,
+        version=3,
         event_kinds=KINDS,
         summary_type=Race,
         summarise=read_race,

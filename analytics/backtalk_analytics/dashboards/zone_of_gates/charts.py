@@ -31,19 +31,8 @@ def routes(counts: Sequence[Row]) -> Chart:
 
 def heat_map(squares: Sequence[Row]) -> Chart:
     rows = [squares[start : start + SIDE] for start in range(0, len(squares), SIDE)]
-    cells = go.Heatmap(
-        z=[[one["arrivals"] for one in row] for row in rows],
-        text=[
-            [f"{one['arrivals']:,}" + "<br>gate" * (one["square"] in GATES) for one in row] for row in rows
-        ],
-        texttemplate="%{text}",
-        zmin=0,
-        colorscale=[[0, "#e6f1f8"], [1, charts.PALETTE[0]]],
-        showscale=False,
-        hoverinfo="skip",
-        xgap=3,
-        ygap=3,
-    )
+    text = [[f"{one['arrivals']:,}" + "<br>gate" * (one["square"] in GATES) for one in row] for row in rows]
+    cells = charts.heat([[one["arrivals"] for one in row] for row in rows], text=text)
     columns = charts.categories(range(1, SIDE + 1), range=[-0.5, SIDE - 0.5], side="top", constrain="domain")
     return charts.figure(
         [cells], xaxis=columns, yaxis=charts.categories(ROWS, scaleanchor="x", constrain="domain")
@@ -60,8 +49,7 @@ def legs(rows: Sequence[Row]) -> Chart:
         error_x=charts.error_bars(rows, "mean"),
         **dots,
     )
-    diamond = {"symbol": "diamond-open", "size": 11, "color": charts.REFERENCE, "line": {"width": 2}}
-    least = go.Scatter(name="Shortest", x=[row["shortest"] for row in rows], marker=diamond, **dots)
+    least = charts.diamonds("Shortest", x=[row["shortest"] for row in rows], **dots)
     return charts.figure(
         [made, least],
         xaxis={"title": "Moves to the next gate", "rangemode": "tozero"},

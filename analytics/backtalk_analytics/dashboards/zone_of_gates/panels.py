@@ -84,10 +84,8 @@ def clues(figures: Figures) -> Panel:
 
 
 def wrong_gates(figures: Figures) -> Panel:
-    question, wrong, gates = (
-        "How often is the wrong gate opened?",
-        *map(figures["openings"].get, ("wrong", "gates")),
-    )
+    question = "How often is the wrong gate opened?"
+    wrong, gates = figures["openings"]["wrong"], figures["openings"]["gates"]
     if not gates:
         return Panel("wrong-gates", question, NO_OPENING)
     return Panel(
@@ -124,11 +122,8 @@ def illegal_moves(figures: Figures) -> Panel:
 
 
 def heat_map(figures: Figures) -> Panel:
-    question, squares, path_set = (
-        "Where do players go?",
-        figures["heat"]["squares"],
-        figures["heat"]["path_set"],
-    )
+    question = "Where do players go?"
+    squares, path_set = figures["heat"]["squares"], figures["heat"]["path_set"]
     if not (total := sum(row["arrivals"] for row in squares)):
         return Panel("heat-map", question, "No moves were made on this path set.")
     busiest = max(squares, key=lambda row: row["arrivals"])
@@ -174,10 +169,8 @@ def _fairness(key: str, question: str, name: str, rows: list[Figures], definitio
 
 
 def path_set_wins(figures: Figures) -> Panel:
-    question, definition = (
-        "Is each path set a fair start?",
-        "By the first set, in races that began on two different ones.",
-    )
+    question = "Is each path set a fair start?"
+    definition = "By the first set, in races that began on two different ones."
     return _fairness("path-set-wins", question, "path_set", figures["path_sets"], definition)
 
 

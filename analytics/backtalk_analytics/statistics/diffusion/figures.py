@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from statistics import median
-from typing import Any
 
 from backtalk.records import folded
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.balance import Company
+from backtalk_analytics.statistics.balance import Company, default_company
 from backtalk_analytics.statistics.diffusion import sneak
 from backtalk_analytics.statistics.diffusion.bass import Bass, NoFit
 from backtalk_analytics.statistics.diffusion.knowledge import Knowledge
@@ -137,8 +136,7 @@ def diffusion(
     Every fact gets its curves. The one named by `fact` is also `shown` in detail, with the tree of `session`.
     """
     logged = [one for one in sessions if one.summary.facts]
-    companies = Counter(one.summary.company for one in logged)
-    company = company or next((kind for kind in Company if companies[kind]), Company.PEOPLE)
+    company = company or default_company(one.summary.company for one in logged)
     kept = [one for one in logged if one.summary.company is company]
     of_game = Counter(one.game for one in sessions if one.summary.company is company)
 
@@ -155,7 +153,7 @@ def diffusion(
                 examined = fit and examine_fit(fitted, Bass(fit["p"], fit["q"]))
                 shown = {"index": len(listed) - 1, "bass": examined, **_details(one, spreads, session)}
 
-    games: list[Played[Any]] = [replace(one, summary=one.summary.sneak) for one in kept if one.summary.sneak]  # type: ignore[arg-type]
+    games = [one.with_summary(one.summary.sneak) for one in kept if one.summary.sneak]
     return {
         "sessions": len(kept),
         "learnings": sum(len(spread.learnings) for one in facts for spread in one.spreads),

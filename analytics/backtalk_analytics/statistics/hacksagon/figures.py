@@ -1,14 +1,15 @@
 """What Hacksagon's playtests asked about: things to track, money, pace and bases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median_high
 from typing import Any, NamedTuple
 
 from backtalk.records import SessionRecord
 from backtalk_analytics.statistics import Figures
-from backtalk_analytics.statistics.balance import Company, read_results
+from backtalk_analytics.statistics.balance import Company, default_company, read_results
+from backtalk_analytics.statistics.grouping import grouped
 from backtalk_analytics.statistics.hacksagon.shuffles import decks_played
 from backtalk_analytics.statistics.intervals import clustered_mean, mean_count
 from backtalk_analytics.statistics.played import Played
@@ -56,13 +57,6 @@ def finished_games(sessions: Iterable[Played[Summary]]) -> list[Game]:
 
 def _share(values: Iterable[tuple[str, float]]) -> Figures:
     return dict(clustered_mean(values, is_share=True))
-
-
-def _grouped(games: Sequence[Game], key: Callable[[Game], Any]) -> list[tuple[Any, list[Game]]]:
-    groups = defaultdict(list)
-    for game in games:
-        groups[key(game)].append(game)
-    return sorted(groups.items())
 
 
 def countdowns(games: Sequence[Game]) -> Figures:
@@ -140,7 +134,7 @@ def bases(games: Sequence[Game]) -> list[Figures]:
 def turn_order(games: Sequence[Game]) -> list[Figures]:
     return [
         {"players": players, "place": place + 1} | _wins([(game, game.ledger.order[place]) for game in some])
-        for players, some in _grouped(games, lambda game: game.players)
+        for players, some in sorted(grouped(games, lambda game: game.players).items())
         for place in range(players)
     ]
 
@@ -168,10 +162,9 @@ def pace(games: Sequence[Game]) -> Figures:
 
 
 def hacksagon(sessions: Sequence[Played[Summary]], company: Company | None = None) -> Figures:
-    """People and bots are not pooled: with no `company`, people alone come first, then people with bots."""
+    """Of the finished games of one `company`: by default, the first that has any."""
     finished = finished_games(sessions)
-    present = {game.session.summary.company for game in finished}
-    company = company or next((one for one in Company if one in present), Company.PEOPLE)
+    company = company or default_company(game.session.summary.company for game in finished)
     games = [game for game in finished if game.session.summary.company == company]
     figures: Figures = {
         "sessions": len(games),
@@ -182,7 +175,7 @@ def hacksagon(sessions: Sequence[Played[Summary]], company: Company | None = Non
     }
     if not games:
         return figures
-    shapes = _grouped(games, lambda game: (game.ledger.steps, len(game.ledger.deck), game.players))
+    shapes = grouped(games, lambda game: (game.ledger.steps, len(game.ledger.deck), game.players))
     return figures | {
         "countdowns": countdowns(games),
         "decks": decks_played((game.cluster, game.ledger.deck, game.ledger.piles) for game in games),
@@ -191,7 +184,7 @@ def hacksagon(sessions: Sequence[Played[Summary]], company: Company | None = Non
         "pace": pace(games),
         "by_steps_and_deck": [
             {"steps": steps, "cards": cards, "players": players} | pace(some)
-            for (steps, cards, players), some in shapes
+            for (steps, cards, players), some in sorted(shapes.items())
         ],
         # Against bots a person nearly always has base 1, so its wins would measure the person.
         "by_base": [] if company == Company.MIXED else bases(games),

@@ -1,6 +1,5 @@
 """Runs and saliency: how a stretch of draws looks, from a random point of a long sequence."""
 
-from collections import defaultdict
 from itertools import islice
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from backtalk.jobs.progress import Progress, silent
 from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.grouping import grouped
 from backtalk_analytics.statistics.intervals import wilson
 from backtalk_analytics.statistics.odds.chain import MAX_STEPS, chain_of, count_states, lumped
 from backtalk_analytics.statistics.odds.estimates import EXACT, SIMULATED, interval_of
@@ -23,9 +23,7 @@ FACES_SAMPLED = 6
 
 
 def _alike(mechanic: Mechanic) -> list[list[str]]:
-    groups = defaultdict(list)
-    for face, count in mechanic.counts.items():
-        groups[count, face in mechanic.stacked].append(face)
+    groups = grouped(mechanic.faces, lambda face: (mechanic.counts[face], face in mechanic.stacked))
     return list(groups.values())
 
 

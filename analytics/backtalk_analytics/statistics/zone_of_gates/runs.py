@@ -1,14 +1,16 @@
 """Each player's run through Zone of Gates, read from one session's log."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from backtalk.records import ENGINE_AUTHOR, EventRecord, SeatKind, SessionRecord, standing
 from backtalk_games.zone_of_gates.board import CENTRE, GATES, KEY, SQUARES
 from backtalk_games.zone_of_gates.paths import PathSet, read_path_sets
 
+T = TypeVar("T")
 KINDS = ("started", "dealt", "shift", "countdown", "step", "leg", "foul", "opened")
 
 
@@ -74,12 +76,8 @@ def read_race(session: SessionRecord) -> Race:
     try:
         path_sets = list(map(str, start["path_sets"]))
         return Race(path_sets, _read_runs(session, events, [read_path_sets(text)[0] for text in path_sets]))
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        OverflowError,
-    ):  # An imported log may have been edited by hand.
+    # An imported log may have been edited by hand.
+    except (LookupError, TypeError, ValueError, OverflowError):
         return Race(damaged=True)
 
 
@@ -95,26 +93,26 @@ def _read_runs(session: SessionRecord, events: list[EventRecord], path_sets: lis
                 seat = seats[event.seat]
                 keys[seat.name] = {data["items"][gate]: gate for gate in GATES}[KEY]
                 runs[seat.name] = Run(
-                    seat.name, seat.kind == SeatKind.BOT, bool(seat.won), _gate(data["goal"])
+                    seat.name, seat.kind == SeatKind.BOT, bool(seat.won), _one_of(list(GATES), data["goal"])
                 )
             case "countdown":
                 began = event.at
             case "shift":
-                runs[event.seat].legs.append(Leg(range(1, len(path_sets) + 1).index(data["path_set"]) + 1))
+                runs[event.seat].legs.append(Leg(_one_of(range(1, len(path_sets) + 1), data["path_set"])))
             case "step":
                 run = runs[event.seat]
-                run.legs[-1].squares.append(_square(data["to"]))
+                run.legs[-1].squares.append(_one_of(SQUARES, data["to"]))
                 run.scanned += data["by"] != "screen"
                 run.seconds = (
                     (event.at - began).total_seconds() if began and event.at and event.at > began else None
                 )
             case "leg":
-                runs[event.seat].legs[-1].shortest = range(len(SQUARES) + 1).index(data["shortest"])
+                runs[event.seat].legs[-1].shortest = _one_of(range(len(SQUARES) + 1), data["shortest"])
             case "foul":
-                runs[event.seat].fouls.append(_square(data["back_to"]))
+                runs[event.seat].fouls.append(_one_of(SQUARES, data["back_to"]))
             case "opened":
                 runs[event.seat].opening = Opening(
-                    _gate(data["gate"]), range(len(GATES)).index(data["clues"])
+                    _one_of(list(GATES), data["gate"]), _one_of(range(len(GATES)), data["clues"])
                 )
     first, second = runs.values()
     if not all(run.legs and (run.moves or not run.opening) for run in (first, second)):
@@ -127,11 +125,6 @@ def _read_runs(session: SessionRecord, events: list[EventRecord], path_sets: lis
     return [first, second]
 
 
-def _square(name: str) -> str:
-    return SQUARES[SQUARES.index(name)]
-
-
-def _gate(name: str) -> str:
-    if name not in GATES:
-        raise ValueError(name)
-    return name
+def _one_of(allowed: Sequence[T], value: Any) -> T:
+    """Raises ValueError for any other."""
+    return allowed[allowed.index(value)]

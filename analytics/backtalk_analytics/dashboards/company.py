@@ -1,0 +1,18 @@
+"""The choice between sessions of people, of bots and of both."""
+
+from backtalk_analytics.analyses import Choices, Option
+from backtalk_analytics.dashboards.wording import not_pooled
+from backtalk_analytics.statistics import Figures
+from backtalk_analytics.statistics.balance import Company
+
+COMPANY = Option(
+    "company", "Who played", {"people": "People only", "mixed": "People with bots", "bots": "Bots only"}
+)
+
+
+def chosen_company(chosen: Choices) -> Company | None:
+    return Company(chosen["company"]) if "company" in chosen else None
+
+
+def company_cautions(figures: Figures) -> list[str]:
+    return not_pooled(COMPANY.choices[figures["company"]].lower(), figures["other_company"], "session")
