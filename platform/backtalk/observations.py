@@ -1,31 +1,49 @@
 """A study's suspicions, knowledge or draws as one list, whose length is known without reading it all."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.cache import cache
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
-from backtalk.models import Membership, Session
+from backtalk.joining.withholding import withheld_suspicions
+from backtalk.models import Membership, Session, Study, Suspicion
 from backtalk.models.log import TypedRow
 from backtalk.records import Status
 from backtalk.visibility import open_sessions, sees_live_secrets
 
 
-def open_observations(member: Membership, model: type[TypedRow]) -> QuerySet[Any]:
-    """Those of `open_sessions`. Joined to them, the database can stop at the end of the page."""
+def list_observations(member: Membership, model: type[TypedRow]) -> tuple[QuerySet[Any], int]:
+    """Those of `open_sessions` that are not withheld, and their number.
+
+    Sessions that are over change only with the study's revision, so they are looked through once for each.
+    """
+    study = member.study
+    key = f"observations:{model.__name__}:{study.pk}:{study.revision}:{study.changed_at.timestamp()}"
+    if (over := cache.get(key)) is None:
+        cache.set(key, over := _tally(study, model, study.sessions.exclude(status=Status.RUNNING)), None)
+    running = _tally(study, model, open_sessions(member).filter(status=Status.RUNNING))
+
+    # Joined to the sessions, the database can stop at the end of the page.
     rows = model._default_manager.filter(
-        session__study=member.study, session__batch=None, session__superseded_at=None
+        session__study=study, session__batch=None, session__superseded_at=None
     )
     # Django would order by the row's copy of this id, and SQLite then visits every session before it sorts.
     rows = rows.order_by(RawSQL(f"{Session._meta.db_table}.id", []), "place")
-    return rows if sees_live_secrets(member) else rows.exclude(session__status=Status.RUNNING)
+    if withheld := ",".join(filter(None, (over.withheld, running.withheld))):
+        rows = rows.exclude(pk__in=RawSQL(withheld, []))
+    if not sees_live_secrets(member):
+        rows = rows.exclude(session__status=Status.RUNNING)
+    return rows, over.listed + running.listed
 
 
-def count_observations(member: Membership, model: type[TypedRow]) -> int:
-    """Sessions that are over change only with the study's revision, so they are counted once for each."""
-    study, rows = member.study, model._default_manager
-    key = f"count:{model.__name__}:{study.pk}:{study.revision}:{study.changed_at.timestamp()}"
-    over = rows.filter(session__in=study.sessions.exclude(status=Status.RUNNING))
-    running = rows.filter(session__in=open_sessions(member).filter(status=Status.RUNNING))
-    return (cache.get_or_set(key, over.count, None) or 0) + running.count()
+class _Tally(NamedTuple):
+    listed: int
+    withheld: str
+    """Ids, written out as SQL: Django takes longer over thousands of parameters than over the rest of a page."""
+
+
+def _tally(study: Study, model: type[TypedRow], sessions: QuerySet[Session]) -> _Tally:
+    withheld = withheld_suspicions(study, sessions) if model is Suspicion else []
+    stored = model._default_manager.filter(session__in=sessions).count()
+    return _Tally(stored - len(withheld), ",".join(f"{pk:d}" for pk in withheld))

@@ -1,6 +1,12 @@
-from backtalk import log, sessions
+from dataclasses import replace
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from backtalk import log, people, sessions
+from backtalk.joining import consent
 from backtalk.models import Suspicion
-from backtalk.observations import count_observations, open_observations
+from backtalk.observations import list_observations
 from tests.makers import SEATS, entry, finish, suspicion
 
 
@@ -9,8 +15,9 @@ def test_the_count_follows_the_log_and_keeps_a_running_game_secret(owner, blind,
         found = []
         for member in (owner, blind):
             member.study.refresh_from_db()
-            found.append(count_observations(member, Suspicion))
-            assert found[-1] == open_observations(member, Suspicion).count()
+            rows, count = list_observations(member, Suspicion)
+            assert count == len(rows)
+            found.append(count)
         return found
 
     first, second = (seat.name for seat in SEATS[:2])
@@ -25,7 +32,25 @@ def test_the_count_follows_the_log_and_keeps_a_running_game_secret(owner, blind,
     assert counts() == [3, 2]
 
 
-def test_sessions_that_are_over_are_counted_once(owner, session, django_assert_num_queries):
-    count_observations(owner, Suspicion)
-    with django_assert_num_queries(1):
-        count_observations(owner, Suspicion)
+def test_a_decliner_s_suspicions_stay_out_and_finished_logs_are_read_once(study, owner, session):
+    person = people.create_participant(study)
+    seats = [replace(SEATS[0], participant=person.pseudonym), *SEATS[1:]]
+    over, live = (sessions.start_session(session.version, seats) for _ in range(2))
+    for one in (over, live):
+        log.append_all(one, [suspicion("Red", "Blue", "spy"), suspicion("Blue", "Red", "spy")])
+    finish(over)
+
+    def listed():
+        owner.study.refresh_from_db()
+        with CaptureQueriesContext(connection) as queries:
+            rows, count = list_observations(owner, Suspicion)
+        reads = sum('FROM "backtalk_event"' in query["sql"] for query in queries)
+        return [row.seat for row in rows], count, reads
+
+    assert listed() == (["Red", "Blue", "Red", "Blue"], 4, 0)
+    consent.record_consent(person, consent.current_text(study), analysis=False, quotation=False)
+    assert listed() == (["Blue", "Blue"], 2, 4)
+    assert listed() == (["Blue", "Blue"], 2, 2)
+    finish(live)
+    finish(session)
+    assert [listed(), listed()] == [(["Blue", "Blue"], 2, 2), (["Blue", "Blue"], 2, 0)]

@@ -62,10 +62,11 @@ def _events(
     """Each entry as it was last corrected."""
     if not (citations := [one for one in citations if one.session in sessions]):
         return
-    logs = Event.objects.filter(session__in={sessions[one.session].pk for one in citations})
+    ids = {sessions[one.session].pk for one in citations}
+    logs = Event.objects.filter(session__in=ids)
     cited = {(one.session_id, one.key): one for one in logs.filter(key__in={one.key for one in citations})}
     corrections = {(one.session_id, one.corrects): one for one in logs.filter(corrects__isnull=False)}
-    withheld = withheld_entries(study)
+    withheld = withheld_entries(study, study.sessions.filter(pk__in=ids))
     for citation in citations:
         session = sessions[citation.session]
         if event := cited.get((session.pk, citation.key)):

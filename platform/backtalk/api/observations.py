@@ -10,9 +10,8 @@ from rest_framework import mixins, serializers
 from backtalk.api.paging import CountedPages
 from backtalk.api.scoped import StudyViewSet
 from backtalk.filters import WholeFilter
-from backtalk.joining.withholding import withheld_suspicions
 from backtalk.models import Draw, Knowledge, Suspicion
-from backtalk.observations import count_observations, open_observations
+from backtalk.observations import list_observations
 
 
 class ObservationFilter(filters.FilterSet):  # type: ignore[misc]
@@ -27,17 +26,15 @@ class Observations(mixins.ListModelMixin, StudyViewSet):
     pagination_class = CountedPages
 
     @cached_property
-    def withheld(self) -> list[int]:
-        return withheld_suspicions(self.study) if self.model is Suspicion else []
+    def listed(self) -> tuple[QuerySet[Any], int]:
+        return list_observations(self.member, self.model)
 
     def rows(self) -> QuerySet[Any]:
-        return open_observations(self.member, self.model).exclude(pk__in=self.withheld)
+        return self.listed[0]
 
     def known_count(self) -> int | None:
-        if self.request.query_params.keys() & self.filterset_class.base_filters.keys():
-            return None
-        withheld = open_observations(self.member, self.model).filter(pk__in=self.withheld)
-        return count_observations(self.member, self.model) - withheld.count()
+        filtered = self.request.query_params.keys() & self.filterset_class.base_filters.keys()
+        return None if filtered else self.listed[1]
 
 
 SHARED = ["session", "place", "turn", "late"]

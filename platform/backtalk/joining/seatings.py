@@ -11,15 +11,22 @@ from backtalk.records import EventRecord, Source, folded
 from backtalk.tombstones import pseudonyms_of
 
 
-def seats_held(people: Collection[Participant]) -> dict[int, set[str]]:
-    """Folded seat names by session id, superseded imports included. The people are of one study."""
+def seats_held(
+    people: Collection[Participant], among: QuerySet[Session] | None = None
+) -> dict[int, set[str]]:
+    """Folded seat names by session id. The people are of one study.
+
+    It reads the logs of the sessions `among`: by default all of the study's, superseded imports included.
+    """
     held: dict[int, set[str]] = defaultdict(set)
     if not people:
         return held
-    for session, seat in Seat.objects.filter(participant__in=people).values_list("session", "name"):
+    among = Session.with_hidden.filter(study=next(iter(people)).study_id) if among is None else among
+    seats = Seat.objects.filter(participant__in=people, session__in=among)
+    for session, seat in seats.values_list("session", "name"):
         held[session].add(folded(seat))
     names = pseudonyms_of(people)
-    played = Session.with_hidden.filter(study=next(iter(people)).study_id).exclude(source=Source.SIMULATED)
+    played = among.exclude(source=Source.SIMULATED)
     changes = Event.objects.filter(session__in=played, kind__in=CHANGES).order_by()
     for session, kind, seat, data in changes.values_list("session", "kind", "seat", "data"):
         for name, new, old in seat_changes(EventRecord(kind, seat=seat, data=data)):

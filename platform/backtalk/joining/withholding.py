@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from django.db.models import QuerySet
+
 from backtalk.erasure import PERSONAL_KINDS, personal_entries, without_entries
 from backtalk.holders import CHANGES
 from backtalk.joining.consent import declining
@@ -30,10 +32,10 @@ def with_usable_events(
         yield row, withheld(record, names)
 
 
-def withheld_entries(study: Study) -> dict[int, set[int]]:
+def withheld_entries(study: Study, among: QuerySet[Session]) -> dict[int, set[int]]:
     """Event numbers by session id, for rows that are kept beside the log."""
-    people = list(declining(study))
-    pairs = with_seats(study.sessions.filter(pk__in=list(seats_held(people))))
+    people = list(declining(study)) if among.exists() else []
+    pairs = with_seats(study.sessions.filter(pk__in=list(seats_held(people, among))))
     names = pseudonyms_of(people)
     return {
         row.pk: personal_entries(record, names)
@@ -41,8 +43,8 @@ def withheld_entries(study: Study) -> dict[int, set[int]]:
     }
 
 
-def withheld_suspicions(study: Study) -> list[int]:
+def withheld_suspicions(study: Study, among: QuerySet[Session]) -> list[int]:
     """The ids of their typed rows."""
-    numbers = withheld_entries(study)
+    numbers = withheld_entries(study, among)
     rows = Suspicion.objects.filter(session__in=list(numbers)).values_list("pk", "session", "place")
     return [pk for pk, session, place in rows if place in numbers[session]]
