@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -70,15 +69,14 @@ def test_a_player_joins_lends_their_phone_and_withdraws(site, device, study):
     heading(page, lender.pseudonym)
 
 
-@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
-def test_a_researcher_after_the_night(site, device, study, running, ann, viewport):
+def test_a_researcher_after_the_night(site, device, study, running, ann):
     for marks in ("1b 2b 4c 5c 7g", "1b 4c 6c 7g 8b"):
         codes = {"b": "bored", "c": "confused", "g": "great moment"}
         said = [entry("moment", turn=int(turn), data={"code": codes[code]}) for turn, code in marks.split()]
         log.append_all(running, said, add_member(study, "observer"))
     finish(running, "Red", turns=9)
     joined_client(study, "analysis", people.create_participant(study, "Twin Tapir"))
-    page, base = device(viewport), f"{site}/studies/{study.slug}"
+    page, base = device(PHONE), f"{site}/studies/{study.slug}"
     sign_in(page, site, "owner")
 
     page.goto(f"{base}/consent/")

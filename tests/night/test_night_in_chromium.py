@@ -252,6 +252,7 @@ def test_photos_notes_back_dating_and_the_keyboard(room, device, owner):
     assert b"GPS" not in bytes(Photo.objects.get().jpeg)
 
     # Another observer begins turn 3. A tap just after it means that turn, and the next tap the one after.
+    page.evaluate("() => { const now = Date.now(); Date.now = () => now }")  # However slow the machine is.
     Observer(add_member(owner.study, "observer"), session).log("next_turn", turn=3)
     expect(page.get_by_role("heading", name="Turn 3")).to_be_visible()
     page.keyboard.type("nn")
