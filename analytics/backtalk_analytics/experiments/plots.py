@@ -17,8 +17,6 @@ from backtalk_analytics.experiments.wording import amount, change, span
 MOST_LINES = 6
 NAME_WIDTH = 44
 COLOURS = (charts.MAIN, *charts.PALETTE[1:])
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x")
-DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 def _text(text: str) -> str:
@@ -60,7 +58,7 @@ def along(
                 "mode": "markers",
             }
         )
-        marker = {"size": 10, "color": COLOURS[number], "symbol": SYMBOLS[number]}
+        marker = {"size": 10, "color": COLOURS[number], "symbol": charts.SYMBOLS[number]}
         traces.append(go.Scatter(name=_text(name), marker=marker, **place, **_hover(figures, percent)))
     metric_axis, legend = _value_axis(titles[1], percent), len(lines) > 1
     if numeric:
@@ -73,7 +71,7 @@ def along(
 
 
 def by_turn(curves: Mapping[str, Sequence[Figure]], title: str, percent: bool) -> Chart:
-    """The traces are plain data, since Plotly's classes take a tenth of a second to check so many points."""
+    """One curve or two. The traces are plain data: Plotly's classes take 0.1 s to check so many points."""
     traces = []
     for number, (name, curve) in enumerate(curves.items()):
         colour, sure = COLOURS[number], [one for one in curve if one.ci]
@@ -91,7 +89,7 @@ def by_turn(curves: Mapping[str, Sequence[Figure]], title: str, percent: bool) -
             "x": [one.turn for one in curve],
             "y": [one.mean for one in curve],
             "mode": "lines" if len(curve) > 1 else "markers",
-            "line": {"color": colour, "width": 2.5, "dash": DASHES[number]},
+            "line": {"color": colour, "width": 2.5, "dash": "dash" if number else "solid"},
         }
         traces += [band, line | _hover(curve, percent)]
     last = max(curve[-1].turn for curve in curves.values())

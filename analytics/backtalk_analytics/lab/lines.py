@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from backtalk_analytics.charts import PALETTE, Chart, band, figure
+from backtalk_analytics.charts import PALETTE, SYMBOLS, Chart, band, figure
 
 # Colour is never the only cue.
 DASHES = ("solid", "dot", "dash", "solid", "dashdot", "longdash")
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 MOST_MARKERS = 24
 
 

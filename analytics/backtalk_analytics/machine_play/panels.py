@@ -103,17 +103,10 @@ def _usage(figures: Figures, who: str) -> Panel:
     )
 
 
-def _pause_chart(rows: Sequence[Figures]) -> charts.Chart:
-    chart = charts.bars([row["label"] for row in rows], [row["mean"] for row in rows], "Mean pause (seconds)")
-    chart["data"][0]["error_x"] = charts.error_bars(rows, "mean") | {"color": charts.REFERENCE, "width": 0}
-    chart["data"][0]["marker"]["opacity"] = [1 if row["ci"] else 0.45 for row in rows]
-    return chart
-
-
 def _pauses(hesitation: Figures, key: str, question: str, lead: str) -> Panel:
     if not (rows := hesitation[key]):
         return Panel(f"pauses-{key}", question, "These sessions have too few timed steps so far.")
-    top, breaks = rows[0], hesitation["breaks"]
+    top, shown, breaks = rows[0], rows[:PAUSES_SHOWN], hesitation["breaks"]
     return Panel(
         f"pauses-{key}",
         question,
@@ -121,7 +114,7 @@ def _pauses(hesitation: Figures, key: str, question: str, lead: str) -> Panel:
         f"{hesitation['all']['mean']:.1f} s over all steps.",
         basis(top, "pause", ".1f") + (f" Left out: {counted(breaks, 'break')}." if breaks else ""),
         f"{PAUSE} The top of many means tends to be overstated.",
-        _pause_chart(rows[:PAUSES_SHOWN]),
+        charts.means([row["label"] for row in shown], shown, "Mean pause (seconds)"),
         rows_of(rows, key, "n", "mean", "ci"),
     )
 
