@@ -1,3 +1,5 @@
+import platform
+
 import psutil
 import pytest
 
@@ -14,6 +16,7 @@ possible(E) :- game_event(E).
 initiates(fly(P,H), housed(P)) :- game_event(fly(P,H)).
 conflicts(fly(P,H), fly(Q,H)) :- game_event(fly(P,H)), game_event(fly(Q,H)), P < Q.
 """)
+X86 = pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="Only x86 traps this division")
 ALL_HOUSED = [{"rule": "end", "term": f"housed({pigeon})"} for pigeon in range(1, 25)]
 
 
@@ -60,7 +63,9 @@ def test_a_child_that_is_killed_leaves_its_best_trace_as_found(monkeypatch):
     assert "crashed" in answer.stopped
 
 
-@pytest.mark.parametrize("source", ["n(0). n(X+1) :- n(X).", "n(-2147483647-1). m(X/(-1)) :- n(X)."])
+@pytest.mark.parametrize(
+    "source", ["n(0). n(X+1) :- n(X).", pytest.param("n(-2147483647-1). m(X/(-1)) :- n(X).", marks=X86)]
+)
 def test_endless_grounding_and_a_crash_are_unproved(source):
     answer = asking.ask(Sketch(source), Query(steps=1, seconds=1))
     assert (answer.status, answer.stopped[:10]) == ("unproved", "The sketch")
