@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Max, Q
+from django.db.models import Max
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -14,22 +14,26 @@ from backtalk.jobs.progress import Progress, part, silent
 from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.joining.stored_results import discarding_results
 from backtalk.models import Job, Study
-from backtalk.records import Source, Status
+from backtalk.records import Source
 from backtalk.studies import is_being_filled
-from backtalk_analytics.analyses import ANALYSES, Analysis, Dashboard, Panel
+from backtalk_analytics.analyses import ANALYSES, Analysis, Dashboard
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.digest.models import Opening
 from backtalk_analytics.models import Report, SessionSummary
+from backtalk_analytics.openings import (
+    BEST_GAME,
+    first_request,
+    game_engines,
+    listed_analyses,
+    selections_to_try,
+    store_opening,
+)
 from backtalk_analytics.selection import Selection, select_sessions
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.summaries import summarised
 
 REPORTS_KEPT = 200
 """For each study: the ones most lately computed."""
-PLAY_LOG_GAMES = 12
-"""A study with more games is a log of what a club played, and its dashboards open on all of them."""
-BEST_GAME: Selection = {"game": "best"}
-"""Asks the job for the most played game that gives the dashboard data."""
 
 
 def compute_figures(
@@ -64,48 +68,19 @@ def _key(study: Study, analysis: Analysis[Any], selection: Selection) -> str:
     return job_key(study, "report", _arguments(analysis, selection))
 
 
-def _engines(study: Study) -> list[str]:
-    """One for each game; empty for a game with none."""
-    return list(study.games.values_list("engine", flat=True))
-
-
-def _first_request(engines: list[str]) -> Selection:
-    return BEST_GAME if 1 < len(engines) <= PLAY_LOG_GAMES else {}
-
-
-def _listed(engines: list[str]) -> list[Analysis[Any]]:
-    listed = [analysis for analysis in ANALYSES.values() if analysis.engine in ("", *engines)]
-    return sorted(listed, key=lambda analysis: analysis.order)
-
-
-def _games_to_try(study: Study, analysis: Analysis[Any]) -> list[int]:
-    """The most played first, and real play before simulations. Empty if there is no choice to make."""
-    counted = study.sessions.filter(pilot=False).exclude(status=Status.RUNNING)
-    played = counted.values("version__game", "version__game__engine").annotate(
-        real=Count("pk", filter=~Q(source=Source.SIMULATED)), all=Count("pk")
-    )
-    ranked = list(played.order_by("-real", "-all", "version__game"))
-    if len(ranked) < 2:
-        return []
-    return [one["version__game"] for one in ranked if analysis.engine in ("", one["version__game__engine"])]
-
-
-def _of_game(game: int | None) -> Selection:
-    return {"game": str(game)} if game else {}
-
-
 @job_kind("report", "Computing the figures", priority=1)
 def store_report(job: Job, progress: Progress) -> None:
     study, analysis = Study.with_hidden.get(pk=job.study_id), ANALYSES[job.arguments["analysis"]]
     asked = job.arguments["selection"]
-    opens = asked in (BEST_GAME, _first_request(_engines(study)))
+    opens = asked in (BEST_GAME, first_request(game_engines(study)))
+    # BEST_GAME has no report of its own: its opening alone says whether it is up to date.
     stored = asked == BEST_GAME or study.reports.filter(key=job.key, revision=study.revision).exists()
     opened = Opening.objects.filter(
         study=study, kind=analysis.kind, version=analysis.version, revision=study.revision
     )
     if stored and (not opens or opened.exists()):
         return
-    tries = [*map(_of_game, _games_to_try(study, analysis)), {}] if asked == BEST_GAME else [asked]
+    tries = selections_to_try(study, analysis) if asked == BEST_GAME else [asked]
     for selection in tries:
         figures = compute_figures(study, analysis, selection, progress)
         progress(0.9, "Drawing the charts")
@@ -113,7 +88,7 @@ def store_report(job: Job, progress: Progress) -> None:
             break
     with transaction.atomic():
         if keep_report(job, study, _key(study, analysis, selection), figures, dashboard) and opens:
-            _store_opening(study, analysis, selection, figures, dashboard.headline)
+            store_opening(study, analysis, selection, figures, dashboard.headline)
 
 
 @transaction.atomic
@@ -127,15 +102,6 @@ def keep_report(job: Job, study: Study, key: str, figures: Figures, dashboard: D
     oldest = study.reports.order_by("-computed_at").values_list("pk", flat=True)[REPORTS_KEPT:]
     Report.objects.filter(pk__in=list(oldest)).delete()
     return True
-
-
-def _store_opening(
-    study: Study, analysis: Analysis[Any], selection: Selection, figures: Figures, headline: Panel | None
-) -> None:
-    values = {name: getattr(headline, name, "") for name in ("question", "answer", "basis")}
-    values |= {"version": analysis.version, "revision": study.revision, "game_id": selection.get("game")}
-    values["simulated"] = figures["source"] == Source.SIMULATED
-    Opening.objects.update_or_create(study=study, kind=analysis.kind, defaults=values)
 
 
 @receiver(discarding_results)
@@ -154,9 +120,9 @@ def discard_summaries(sessions: list[int], **_: Any) -> None:
 def refresh_dashboards(study: Study, **_: Any) -> None:
     if is_being_filled(study):
         return
-    engines = _engines(study)
-    for analysis in _listed(engines):
-        queue_report(study, analysis, _first_request(engines))
+    engines = game_engines(study)
+    for analysis in listed_analyses(engines):
+        queue_report(study, analysis, first_request(engines))
 
 
 def queue_report(study: Study, analysis: Analysis[Any], selection: Selection) -> Job:
@@ -194,19 +160,10 @@ def latest_report(study: Study, analysis: Analysis[Any], selection: Selection) -
     return latest_result(study, "report", _arguments(analysis, selection))
 
 
-def opening_selection(study: Study, analysis: Analysis[Any]) -> Selection:
-    """What a dashboard shows before any filter is set: of several games, one, since unlike games do not pool."""
-    if not _first_request(_engines(study)):
-        return {}
-    if opening := Opening.objects.filter(study=study, kind=analysis.kind).first():
-        return _of_game(opening.game_id)
-    return _of_game(next(iter(_games_to_try(study, analysis)), None))
-
-
 def latest_openings(study: Study) -> tuple[list[tuple[Analysis[Any], Opening]], bool]:
     """Those that have data, and whether any is being computed. Jobs are queued as by `latest_report`."""
-    engines = _engines(study)
-    listed, request = _listed(engines), _first_request(engines)
+    engines = game_engines(study)
+    listed, request = listed_analyses(engines), first_request(engines)
     keys = {analysis.kind: _key(study, analysis, request) for analysis in listed}
     newest = Job.objects.filter(key__in=keys.values()).values("key").annotate(last=Max("pk")).values("last")
     jobs = {job.key: job for job in Job.objects.filter(pk__in=newest)}
@@ -222,10 +179,3 @@ def latest_openings(study: Study) -> tuple[list[tuple[Analysis[Any], Opening]], 
             if not (job and job.active):
                 queue_report(study, analysis, request)
     return found, updating
-
-
-def games_to_choose(study: Study, analysis: Analysis[Any]) -> list[tuple[str, str]]:
-    """For a dashboard's switch, each as its filter and its name. Empty where it does not open on one game."""
-    games = list(study.games.all()) if _first_request(_engines(study)) else []
-    offered = [(str(game.pk), game.name) for game in games if analysis.engine in ("", game.engine)]
-    return [*offered, ("", "All games")] if len(offered) > 1 else []

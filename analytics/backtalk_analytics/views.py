@@ -16,6 +16,7 @@ from backtalk.pages.base import show, study_page
 from backtalk.tables.escaping import write_csv
 from backtalk_analytics import reports
 from backtalk_analytics.analyses import ANALYSES, Analysis
+from backtalk_analytics.openings import games_to_choose, opening_selection
 from backtalk_analytics.selection import SelectionForm, select_sessions
 from backtalk_analytics.summaries import summarised
 
@@ -37,7 +38,7 @@ def dashboard(request: HttpRequest, member: Membership, kind: str) -> HttpRespon
     study, analysis = member.study, find_analysis(kind)
     if not request.GET:
         # The page's links to its rows repeat the query, so they must find the game in it too.
-        request.GET = QueryDict(urlencode(reports.opening_selection(study, analysis)))
+        request.GET = QueryDict(urlencode(opening_selection(study, analysis)))
     form = SelectionForm(study, analysis, request.GET)
     has_data = analysis.has_data(study) if analysis.has_data else study.sessions.exists()
     context: dict[str, Any] = {"analysis": analysis, "form": form, "has_data": has_data}
@@ -50,7 +51,7 @@ def dashboard(request: HttpRequest, member: Membership, kind: str) -> HttpRespon
             return redirect(request.get_full_path())
         latest = reports.latest_report(study, analysis, selection)
         context |= {"report": latest.report, "job": latest.job, "filtered": bool(selection.keys() - {"game"})}
-        context |= {"games": reports.games_to_choose(study, analysis), "game": selection.get("game", "")}
+        context |= {"games": games_to_choose(study, analysis), "game": selection.get("game", "")}
         if may(member, Right.DESIGN):
             context["cite_url"] = cite_url(study, kind, selection)
         if latest.report:

@@ -3,7 +3,8 @@ from itertools import accumulate
 import pytest
 
 from backtalk.records import EventRecord, SeatRecord, SessionRecord
-from backtalk_analytics.statistics.metrics import Tally, describe_metric, session_metrics
+from backtalk_analytics.statistics.metric_names import describe_metric
+from backtalk_analytics.statistics.metrics import Tally, session_metrics
 from backtalk_analytics.statistics.pacing import Race
 from backtalk_analytics.statistics.standings import scored_races, won_by_lowest
 from backtalk_games.simulation import play_game, read_lineup

@@ -14,7 +14,7 @@ from backtalk_analytics.comparison.aims import set_aim
 from backtalk_analytics.comparison.forms import AimForm, PairForm
 from backtalk_analytics.comparison.table import measure_table
 from backtalk_analytics.comparison.wording import COLUMNS, column_name
-from backtalk_analytics.reports import PLAY_LOG_GAMES
+from backtalk_analytics.openings import PLAY_LOG_GAMES
 from backtalk_analytics.statistics import Figures
 from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS
 from backtalk_analytics.views import cite_url, csv_response

@@ -13,7 +13,7 @@ from backtalk.models import Event, RuleVersion, Seat, Session, Study
 from backtalk.records import Source, Status
 from backtalk.registry import Moment
 from backtalk_analytics.digest.rates import VersionRates
-from backtalk_analytics.reports import PLAY_LOG_GAMES
+from backtalk_analytics.openings import PLAY_LOG_GAMES
 from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS
 from backtalk_surveys.invitations import invitations
 

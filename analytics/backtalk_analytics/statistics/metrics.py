@@ -10,15 +10,11 @@ from backtalk.tables.numbers import readings
 from backtalk_analytics.statistics.balance import Company, read_results
 from backtalk_analytics.statistics.diffusion.knowledge import read_knowledge
 from backtalk_analytics.statistics.draws.reading import read_draws
-from backtalk_analytics.statistics.metric_names import Metric, describe_metric
 from backtalk_analytics.statistics.notes import Observers, Standing, observers_of, read_notes, score_notes
 from backtalk_analytics.statistics.pacing import Race
 from backtalk_analytics.statistics.played import Played
 from backtalk_analytics.statistics.standings import read_races
 from backtalk_games.contract import Engine
-
-__all__ = ["Metric", "Metrics", "Tally", "describe_metric", "session_metrics"]
-
 
 ENDING = "ending."
 MOST_ENDINGS = 12

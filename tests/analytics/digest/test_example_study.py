@@ -15,6 +15,7 @@ from backtalk_analytics.digest.exhibits import still_there
 from backtalk_analytics.digest.models import Evidence
 from backtalk_analytics.digest.quotes import consented_quotes
 from backtalk_analytics.machine_play import example as machine_play
+from backtalk_analytics.openings import opening_selection
 from tests.analytics.digest.flagging import followed
 from tests.makers import PASSWORD, make_user, pages_for
 
@@ -33,9 +34,7 @@ def test_the_example_has_simulated_data_for_every_dashboard(db, client):
     assert (games.keys(), updating) == (ANALYSES.keys(), False)
     assert [games[kind] for kind in ("detection", "survey")] == ["Sneak", "Saltmarket (made up)"]
     diffusion = ANALYSES["diffusion"]
-    news = reports.stored_report(study, diffusion, reports.opening_selection(study, diffusion)).figures[
-        "facts"
-    ][0]
+    news = reports.stored_report(study, diffusion, opening_selection(study, diffusion)).figures["facts"][0]
     assert (news["sessions"], news["bass_refused"]) == (60, None)
 
     quotes = consented_quotes(study)

@@ -13,7 +13,7 @@ from backtalk_analytics.analyses import ANALYSES
 from backtalk_analytics.comparison.stored import latest_comparison
 from backtalk_analytics.digest.models import Problem
 from backtalk_analytics.digest.problems import save_problem, set_status
-from backtalk_analytics.reports import opening_selection
+from backtalk_analytics.openings import opening_selection
 from tests.analytics.digest.flagging import played
 from tests.makers import SEATS, add_member, entry, finish, make_version, pages_for, suspicion
 from tests.surveys.makers import publish, respond, table
