@@ -11,7 +11,7 @@ from backtalk.records import Source, Status
 from backtalk_analytics.comparison.evidence import changed_in_mid_game
 from backtalk_analytics.digest.limits import CODES_A_VERSION
 from backtalk_analytics.digest.moments import MOMENTS
-from backtalk_analytics.statistics.intervals import Interval, clustered_mean
+from backtalk_analytics.statistics.intervals import Interval, mean_count
 from backtalk_analytics.statistics.played import Played
 from backtalk_analytics.summaries import summarised
 from backtalk_surveys.reading import usable_notes, usable_responses
@@ -55,12 +55,12 @@ def _rates(clusters: Sequence[str], counts: Sequence[dict[str, int]]) -> dict[st
     rates = {}
     for code, total in totals.most_common(CODES_A_VERSION):
         each = [some.get(code, 0) for some in counts]
-        ci = clustered_mean(zip(clusters, each, strict=True))["ci"]
+        ci = mean_count(zip(clusters, each, strict=True))["ci"]
         rates[code] = Rate(
             count=total,
             sessions=sum(map(bool, each)),
             per_session=total / len(each),
-            ci=ci and [max(0.0, ci[0]), ci[1]],
+            ci=ci,
         )
     return rates
 

@@ -43,7 +43,7 @@ class DataSetForm(forms.ModelForm[DataSet]):
         super().__init__(data, instance=data_set, initial=initial)
         kinds = self.fields["kinds"]
         assert isinstance(kinds, forms.ChoiceField)
-        kinds.choices = [(one.kind, f"{one.title}: {one.question}") for one in offered]
+        kinds.choices = [(one.kind, one.title) for one in offered]
         self.options = {f"{one.kind}-{o.name}": (one, o) for one in offered for o in one.options if o.choices}
         for name, (analysis, option) in self.options.items():
             self.fields[name] = forms.ChoiceField(
