@@ -170,11 +170,6 @@ def test_the_example_fills_once_and_feeds_both_dashboards(study, command, few_ga
     assert [(deck["piles"], deck["run"]["n"]) for deck in figures["decks"]] == [(1, 2), (4, 2)]
     assert figures["pace"]["empty"]["n"] == sum(study.sessions.values_list("turns", flat=True))
     assert all(panel.chart for panel in dashboard.present(figures).panels)
-    balance = command("report", "night", "balance")[1]
-    assert ("Does the starting position matter?" in balance, "Does turn order matter?" in balance) == (
-        True,
-        False,
-    )
     sources = json.loads(command("report", "night", "draws", "--json")[1])["sources"]
     assert [(one["mechanic"], one["flagged"], one["types"]) for one in sources] == [
         ("Deck", 0, []),

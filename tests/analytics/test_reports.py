@@ -179,4 +179,3 @@ def test_a_dashboard_says_what_it_left_out(report, command):
     said = command("report", "mixed", "balance")[1]
     assert "Left out: 1 abandoned session.\n" in said
     assert "not pooled. Shown: people only. Choose under Filters to see the other 1 session.\n" in said
-    assert "Does turn order matter?" in said

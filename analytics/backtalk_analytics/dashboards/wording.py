@@ -5,10 +5,7 @@ from typing import Any
 
 from backtalk_analytics.statistics.intervals import FEWEST_CLUSTERS
 
-SOME_INTERVALS = (
-    f"Bars are 95% intervals. A pale point has none: it has under {FEWEST_CLUSTERS} sessions or groups, "
-    "or they all gave the same."
-)
+SOME_INTERVALS = "Bars are 95% intervals; a pale point has too little data for one."
 
 
 def counted(n: int, noun: str, plural: str = "") -> str:

@@ -16,7 +16,6 @@ from backtalk_analytics.statistics.pacing import Race
 from backtalk_analytics.statistics.played import Played
 from backtalk_analytics.statistics.standings import SCORE, engine_races, scored_races
 from backtalk_games.contract import Engine
-from backtalk_games.hacksagon.engine import Hacksagon
 
 
 def summarise(session: SessionRecord) -> Results:
@@ -32,9 +31,7 @@ def _lowest_wins(study: Study, sessions: Sequence[Played[Results]]) -> set[tuple
 
 
 def compute(study: Study, sessions: Sequence[Played[Results]], chosen: Choices) -> Figures:
-    figures = balance(sessions, chosen_company(chosen), _lowest_wins(study, sessions))
-    hacksagon = set(study.games.filter(engine=Hacksagon.info.key).values_list("name", flat=True))
-    return figures | {"position_is_base": any(row["game"] in hacksagon for row in figures["by_game"])}
+    return balance(sessions, chosen_company(chosen), _lowest_wins(study, sessions))
 
 
 def observations(

@@ -49,14 +49,7 @@ def _by_side(figures: Figures) -> Panel:
 
 
 def _by_position(figures: Figures) -> Panel:
-    question, positions = "Does turn order matter?", figures["by_position"]
-    definition = (
-        "A position's fair share is the mean share of the seats that won in its sessions. "
-        "Bars are Wilson intervals."
-    )
-    if figures["position_is_base"]:
-        question = "Does the starting position matter?"
-        definition += " In Hacksagon a position is a base; its own dashboard has the wins by turn order."
+    question, positions = "Does the starting position matter?", figures["by_position"]
     if not positions:
         return Panel(
             "by-position", question, "These sessions do not record both the seats' positions and who won."
@@ -68,7 +61,8 @@ def _by_position(figures: Figures) -> Panel:
         f"Position {first['position']} won {_won(first)}, where its fair share is {first['fair']:.0%}. "
         + _luck(first, first["fair"]),
         f"n = {counted(first['n'], 'session')}; {interval(first['ci'])}.",
-        definition,
+        "A position is a seat's number: in most games its place in the turn order, but in Hacksagon its base. Its "
+        "fair share is the mean share of the seats that won in its sessions. Bars are Wilson intervals.",
         charts.shares(
             [f"Position {one['position']}" for one in positions],
             positions,

@@ -74,7 +74,7 @@ def decks_played(figures: Figures) -> Panel:
         for deck in decks
     ]
     answers = [
-        f"{label}: {round(deck['crowded']['mean'] * deck['crowded']['n'])} of "
+        f"{quoted(label)}: {round(deck['crowded']['mean'] * deck['crowded']['n'])} of "
         f"{counted(deck['crowded']['n'], 'deck')} had a crowded end, where {deck['crowded']['expected']:.0%} is to "
         f"be expected. The longest run averaged {deck['run']['mean']:.1f}, and the longest drought "
         f"{deck['drought']['mean']:.1f}."
