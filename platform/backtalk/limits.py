@@ -32,6 +32,7 @@ JSON_FILE_VALUES = 3_000_000
 FILES = 1_000
 ROWS = 5_000_000
 COLUMNS = 500
+MERGED_CELLS = 200_000
 
 
 def bounded_json(data: bytes, what: str = "The request", most: int = REQUEST_VALUES) -> bytes:

@@ -63,6 +63,7 @@ class TableReader:
         self.sessions = {line.values["session"]: line for line in self._unique("sessions", "session")}
         self.problems.refuse_if_any()
         self._hold_rows(progress)
+        self._point_out_footnote()
         dataset = Dataset(self._assemble, len(self.sessions), notices=self.notices)
         for line in self._unique("games", "game"):
             dataset.games.append(GameRecord(line.values.pop("game"), fields=line.fields, **line.values))
@@ -117,6 +118,19 @@ class TableReader:
                 self._complain(
                     table, line.row, columns[-1], f"{quoted(names[-1])} is already in row {first}."
                 )
+
+    def _point_out_footnote(self) -> None:
+        """A remark under the table cannot be told from a session of which only the key is known."""
+        bare = [
+            len(line.values) == 1 and not line.fields and key not in self.held
+            for key, line in self.sessions.items()
+        ]
+        if bare and bare[-1] and not bare[0]:
+            key, line = next(reversed(self.sessions.items()))
+            self.notices.append(
+                f"Row {line.row} of {self.matches['sessions'].sheet.name} holds only {quoted(key)}, and is read as "
+                "a session. If it is a remark, take it out."
+            )
 
     def _hold_rows(self, progress: Progress) -> None:
         alike: dict[str, list[str]] = defaultdict(list)

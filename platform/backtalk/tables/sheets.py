@@ -21,6 +21,7 @@ from openpyxl.utils.escape import unescape
 
 from backtalk import limits
 from backtalk.refusal import Refusal, quoted
+from backtalk.tables.merged_cells import merged_down
 
 Cell = str | int | float | bool | datetime | None
 Row = tuple[int, list[Cell]]
@@ -239,9 +240,24 @@ class WorkbookSheet(Sheet):
         worksheet.reset_dimensions()  # Some programs state them wrongly.
 
     def _raw_rows(self) -> Iterator[Row]:
+        """A merged cell's value stands in each of its rows that is not empty."""
         with _reading_workbook(self.name):
-            for number, cells in enumerate(self.worksheet.iter_rows(), 1):
-                yield number, [self._value(cell) for cell in cells]
+            above: dict[int, tuple[int, Cell]] = {}
+            for number, row in enumerate(self.worksheet.iter_rows(), 1):
+                cells = [self._value(cell) for cell in row]
+                if any(cell is not None for cell in cells):
+                    above = {column: held for column, held in above.items() if held[0] >= number}
+                    for column, (_, value) in above.items():
+                        cells += [None] * (column + 1 - len(cells))
+                        cells[column] = value
+                    for column, last in self._merged.get(number, {}).items():
+                        above[column] = (last, cells[column] if column < len(cells) else None)
+                yield number, cells
+
+    @cached_property
+    def _merged(self) -> dict[int, dict[int, int]]:
+        with self.worksheet._get_source() as xml:
+            return merged_down(xml, self.name)
 
     @staticmethod
     def _value(cell: Any) -> Cell:

@@ -92,6 +92,29 @@ def test_a_workbook_with_typed_cells_gives_the_same_sessions(tmp_path):
     assert read(tmp_path / "book.xlsx") == read(write_tables(tmp_path / "b", sessions=CLEAN))
 
 
+def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "sessions"
+    for row in (["session"], ["1"], ["2"]):
+        book.active.append(row)
+    seats = book.create_sheet("seats")
+    for row in (["session", "seat", "side"], ["1", "A", "evil"], [None, "B"], [None, "C"], [], ["2", "D"]):
+        seats.append(row)
+    seats.merge_cells("A2:A5")
+    seats.merge_cells("C2:C3")
+    book.save(tmp_path / "book.xlsx")
+    assert [{seat.name: seat.side for seat in one.seats} for one in read(tmp_path / "book.xlsx")] == [
+        {"A": "evil", "B": "evil", "C": ""},
+        {"D": ""},
+    ]
+
+
+def test_a_remark_under_the_sessions_is_pointed_out(tmp_path):
+    write_tables(tmp_path, sessions=CLEAN + "\nKept by Ann\n")
+    [notice] = FileImport(tmp_path, Options()).read(silent).notices
+    assert notice.startswith("Row 5 of sessions.csv holds only “Kept by Ann”")
+
+
 def test_the_blank_workbook_can_be_filled_in(tmp_path):
     write_blank_workbook(blank := io.BytesIO())
     book = openpyxl.load_workbook(blank)
