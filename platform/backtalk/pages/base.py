@@ -46,7 +46,11 @@ def show(request: HttpRequest, member: Membership, template: str, **context: Any
     tabs = [tab for tab in registry.tabs if may(member, tab.right) and tab.engine in engines]
     tabs.sort(key=lambda tab: tab.order)
     links = [(tab, reverse(tab.url_name, args=[member.study.slug, *tab.arguments])) for tab in tabs]
-    here = max((url for _, url in links if request.path.startswith(url)), key=len, default="")
+    # Every page's address begins with the overview's.
+    above = [
+        url for _, url in links if request.path.startswith(url) and url != member.study.get_absolute_url()
+    ]
+    here = max(above, key=len, default=request.path)
     shell = {
         "study": member.study,
         "member": member,
