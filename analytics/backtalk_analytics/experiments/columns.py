@@ -9,13 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backtalk_analytics.experiments.playing import LEAD, Summary
-from backtalk_analytics.statistics.intervals import (
-    FEWEST_CLUSTERS,
-    Interval,
-    jackknife_margin,
-    share_interval,
-    wilson,
-)
+from backtalk_analytics.statistics.intervals import Interval, interval_of_totals
 from backtalk_analytics.statistics.metric_names import Area, Metric, describe_metric, metric_order
 
 AT_TURN, BY_TURN = "at_turn.", "by_turn."
@@ -81,15 +75,8 @@ def columns(games: Sequence[Summary]) -> Iterator[tuple[Measure, Tallies]]:
 
 
 def mean_and_interval(tallies: Tallies, is_share: bool) -> tuple[float, Interval | None]:
-    """A jackknife over the games, or Wilson's interval where each game gives one outcome."""
     totals, counts = tallies[:, tallies[1] > 0]
-    mean, games = float(totals.sum() / counts.sum()), len(totals)
-    if games < FEWEST_CLUSTERS:
-        return mean, None
-    if is_share and (counts == 1).all() and np.isin(totals, (0, 1)).all():
-        return mean, wilson(float(totals.sum()), games)
-    margin = float(jackknife_margin((totals.sum() - totals) / (counts.sum() - counts)))
-    return mean, share_interval(mean, margin, games) if is_share else [mean - margin, mean + margin]
+    return float(totals.sum() / counts.sum()), interval_of_totals(totals, counts, is_share=is_share)
 
 
 def pack_tallies(tallies: Tallies) -> bytes:

@@ -248,7 +248,7 @@ def _split(figures: Figures) -> Panel:
 
 def _cautions(figures: Figures) -> list[str]:
     unscored = {
-        "late_notes": "arrived after the session was over",
+        "late_notes": "that arrived too late",
         "notes_without_truth": "in sessions whose seats have no true " + figures["by"],
         "side_claims": "naming a side and no role",
     }
