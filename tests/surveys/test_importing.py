@@ -265,6 +265,7 @@ def test_rows_are_tied_to_seats_and_stay_out_once_erased_or_withdrawn(bring, stu
         None,
     )
     assert (red.answers, red.not_asked) == ({"fun": 4, "cues": ["Eyes, hands", "Voice"]}, ["new"])
+    assert (red.fields, loose.fields) == ({}, {"Session": "t9", "Seat": "Red"})
     withdraw(red.participant)
     erase(study, [loose])
     assert (again()["added"], answers()) == (0, [{"fun": 2, "cues": ["Voice"]}])

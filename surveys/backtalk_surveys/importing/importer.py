@@ -18,6 +18,7 @@ from backtalk.tables.cells import checked_text, text_of
 from backtalk.tables.dataset import Problems
 from backtalk.tables.flags import FLAGS
 from backtalk.tables.importing import CHANGED_MEANWHILE
+from backtalk.tables.matching import squash
 from backtalk.tombstones import Tombstones
 from backtalk_surveys.erasure import erased_digests, response_digest
 from backtalk_surveys.forms.answers import as_text
@@ -31,6 +32,7 @@ from backtalk_surveys.importing.options import AnswerOptions
 from backtalk_surveys.importing.seating import Whose, whose_rows
 from backtalk_surveys.importing.targets import Target, find_target
 from backtalk_surveys.importing.times import answer_times
+from backtalk_surveys.importing.uses import TIES
 from backtalk_surveys.models import Form, FormVersion, Response
 from backtalk_surveys.questionnaires import discard_newly_personal
 
@@ -139,6 +141,8 @@ class AnswerImport:
         words = {key: reader.words_for(column.texts) for key, column in target.columns.items()}
         times = answer_times(export, self.options.date_order)
         noted, unasked = export.used_as(Use.NOTED), [key for key in items if key not in target.columns]
+        # Once a row is tied, a copy of the names would outlast a merge or a seat's renaming.
+        besides_ties = [column for column in noted if squash(column.header) not in TIES]
         found, empty = [], 0
         for row, number in enumerate(export.rows):
             if row % AT_ONCE == 0:
@@ -146,7 +150,8 @@ class AnswerImport:
             answers, fields, header = {}, {}, ""
             try:
                 checked_text(target.keys[row], NAME_CHARACTERS)
-                for column in noted:
+                tied = (whose[row].seat or whose[row].participant) and not whose[row].unmatched
+                for column in besides_ties if tied else noted:
                     if text := text_of(column.cells[row]):
                         header = column.header[:NAME_CHARACTERS]
                         fields[header] = checked_text(text)

@@ -15,6 +15,8 @@ class Whose:
     seat: Seat | None = None
     participant: Participant | None = None
     withdrawn: bool = False
+    unmatched: bool = False
+    """The row names something that the study does not have."""
 
 
 def _names(export: Export, column: Column | None) -> list[str]:
@@ -29,7 +31,7 @@ def whose_rows(study: Study, export: Export, tombstones: Tombstones) -> list[Who
     sessions = {folded(one.key): one for one in known if folded(one.key) in wanted}
     people = {folded(one.pseudonym): one for one in Participant.objects.filter(study=study.pk)}
     seats = {key: list(session.seats.select_related("participant")) for key, session in sessions.items()}
-    found, strangers = [], 0
+    found = []
     for key, seat_name, pseudonym in zip(keys, seat_names, pseudonyms, strict=True):
         now = tombstones.resolve(pseudonym) if pseudonym else ""
         person = people.get(folded(now or ""))
@@ -40,13 +42,12 @@ def whose_rows(study: Study, export: Export, tombstones: Tombstones) -> list[Who
         )
         seat = next(theirs, None)
         withdrawn = now is None or bool(seat and seat.withdrawn and not person)
-        found.append(
-            Whose(sessions.get(key), seat, person or (seat.participant if seat else None), withdrawn)
+        unmatched = bool(
+            (key and key not in sessions) or (seat_name and key and not seat) or (now and not person)
         )
-        strangers += not withdrawn and bool(
-            (key and key not in sessions) or (key and seat_name and not seat) or (now and not person)
-        )
-    if strangers:
+        person = person or (seat.participant if seat else None)
+        found.append(Whose(sessions.get(key), seat, person, withdrawn, unmatched))
+    if strangers := sum(one.unmatched and not one.withdrawn for one in found):
         export.notices.append(
             f"Rows that name a session, seat or participant which the study does not have: {strangers}. "
             "They are imported without that tie."
