@@ -444,4 +444,5 @@ class _Builder:
         first, second = self.versions
         self.pages.get(reverse("compare", args=[SLUG]), {"first": first.pk, "second": second.pk})
         self.pages.get(SharedReport.objects.get().get_absolute_url())
+        self.api.get(reverse("api-shared-report-choices", args=[SLUG]))
         run_due_jobs()

@@ -9,7 +9,7 @@ from django.dispatch import receiver
 from backtalk import registry
 from backtalk.joining.stored_results import discarding_results
 from backtalk.models import Participant, Study
-from backtalk_analytics.digest.models import Cited, Evidence, Problem, Verdict
+from backtalk_analytics.digest.models import Cited, Evidence, Problem, ProblemStatus
 from backtalk_analytics.digest.naming import strike_withdrawn
 from backtalk_surveys.models import InterviewNote, Response
 
@@ -18,7 +18,7 @@ from backtalk_surveys.models import InterviewNote, Response
 def strike_out_their_names(participant: Participant, mentions: re.Pattern[str], **_: Any) -> None:
     study = participant.study_id
     strike_withdrawn(mentions, Problem.objects.filter(study=study), "title", "description")
-    strike_withdrawn(mentions, Verdict.objects.filter(problem__study=study), "note")
+    strike_withdrawn(mentions, ProblemStatus.objects.filter(problem__study=study), "note")
 
 
 @receiver(discarding_results)

@@ -47,17 +47,17 @@ class State(models.TextChoices):
     BACK = "back", "back"
 
 
-class Verdict(models.Model):
+class ProblemStatus(models.Model):
     """Where a problem stands under one rule version."""
 
-    problem = models.ForeignKey(Problem, models.CASCADE, related_name="verdicts", db_index=False)
+    problem = models.ForeignKey(Problem, models.CASCADE, related_name="statuses", db_index=False)
     version = models.ForeignKey(RuleVersion, models.CASCADE, related_name="+")
     state = models.CharField(max_length=20, choices=State)
     note = models.TextField(blank=True, max_length=TEXT_CHARACTERS)
 
     class Meta:
         ordering = ["version_id"]
-        constraints = [models.UniqueConstraint(fields=["problem", "version"], name="one_verdict_a_version")]
+        constraints = [models.UniqueConstraint(fields=["problem", "version"], name="one_status_a_version")]
 
     def __str__(self) -> str:
         return self.state

@@ -13,7 +13,7 @@ from backtalk.models import RuleVersion, Study
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk_analytics.digest import limits
-from backtalk_analytics.digest.models import Problem, State, Verdict
+from backtalk_analytics.digest.models import Problem, ProblemStatus, State
 from backtalk_analytics.digest.rates import NEVER, Rate, VersionRates
 
 
@@ -33,7 +33,7 @@ def save_problem(problem: Problem) -> Problem:
     others = study_problems(problem.study).exclude(pk=problem.pk)
     if others.count() >= limits.PROBLEMS:
         raise Refusal(f"A study can have up to {limits.PROBLEMS} problems. Delete some first.", "too_large")
-    if problem.pk and problem.verdicts.exclude(version__game=problem.game).exists():
+    if problem.pk and problem.statuses.exclude(version__game=problem.game).exists():
         raise Refusal("A problem that has a status keeps its game. Add a new problem instead.", "frozen")
     titles = others.filter(game=problem.game).values_list("title", flat=True)
     check_name_is_free(tidy(problem).title, titles, "a problem of this game")
@@ -47,15 +47,15 @@ def set_status(problem: Problem, version: RuleVersion, state: str, note: str = "
     if version.game_id != problem.game_id:
         raise Refusal(f"{quoted(version)} is not a version of {quoted(problem.game)}.")
     if state:
-        problem.verdicts.update_or_create(version=version, defaults={"state": state, "note": note})
+        problem.statuses.update_or_create(version=version, defaults={"state": state, "note": note})
     elif note:
         raise Refusal(f"Choose a status for {quoted(version.name)}, or clear its note.")
     else:
-        problem.verdicts.filter(version=version).delete()
+        problem.statuses.filter(version=version).delete()
 
 
 def open_problems(study: Study) -> QuerySet[Problem]:
-    newest = Verdict.objects.filter(problem=OuterRef("pk")).order_by("-version_id").values("state")[:1]
+    newest = ProblemStatus.objects.filter(problem=OuterRef("pk")).order_by("-version_id").values("state")[:1]
     states = study_problems(study).annotate(state=Coalesce(Subquery(newest), Value(State.SEEN.value)))
     return states.exclude(state=State.GONE)
 
@@ -96,13 +96,13 @@ class Followed:
 
 
 def _stage(
-    problem: Problem, version: RuleVersion, verdict: Verdict | None, rates: VersionRates | None
+    problem: Problem, version: RuleVersion, status: ProblemStatus | None, rates: VersionRates | None
 ) -> Stage:
     return Stage(
         version.pk,
         version.name,
-        State(verdict.state) if verdict else None,
-        verdict.note if verdict else "",
+        State(status.state) if status else None,
+        status.note if status else "",
         rates["sessions"] if rates else 0,
         bool(rates and rates["simulated"]),
         rates["moments"].get(problem.moment, NEVER) if rates and problem.moment else None,
@@ -114,7 +114,9 @@ def follow(problems: Sequence[Problem], rates: dict[str, VersionRates]) -> list[
     versions = defaultdict(list)
     for version in RuleVersion.objects.filter(game__in={problem.game_id for problem in problems}):
         versions[version.game_id].append(version)
-    verdicts = {(one.problem_id, one.version_id): one for one in Verdict.objects.filter(problem__in=problems)}
+    statuses = {
+        (one.problem_id, one.version_id): one for one in ProblemStatus.objects.filter(problem__in=problems)
+    }
     return [
         Followed(
             problem.pk,
@@ -123,7 +125,7 @@ def follow(problems: Sequence[Problem], rates: dict[str, VersionRates]) -> list[
             problem.moment,
             problem.tag,
             [
-                _stage(problem, version, verdicts.get((problem.pk, version.pk)), rates.get(str(version.pk)))
+                _stage(problem, version, statuses.get((problem.pk, version.pk)), rates.get(str(version.pk)))
                 for version in versions[problem.game_id]
             ],
         )

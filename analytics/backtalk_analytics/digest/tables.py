@@ -16,7 +16,7 @@ from backtalk_analytics.comparison.stored import KIND as COMPARISON
 from backtalk_analytics.digest import limits
 from backtalk_analytics.digest.citations import Citation, citation_of, read_citation
 from backtalk_analytics.digest.exhibits import still_there
-from backtalk_analytics.digest.models import Cited, Evidence, Problem, State, Verdict
+from backtalk_analytics.digest.models import Cited, Evidence, Problem, ProblemStatus, State
 from backtalk_analytics.digest.problems import study_problems, tidy
 from backtalk_surveys.erasure import erased_digests, note_digest, response_digest
 
@@ -96,8 +96,8 @@ def _rows(study: Study) -> Iterator[Row]:
     for problem in study_problems(study):
         values = {name: getattr(problem, name) for name in (*DETAILS, "created_at")}
         yield PROBLEMS.name, values | {"problem": problem.key, "game": problem.game.name}, {}
-    verdicts = Verdict.objects.filter(problem__study=study).select_related("problem", "version")
-    for one in verdicts.order_by("problem", "version_id"):
+    statuses = ProblemStatus.objects.filter(problem__study=study).select_related("problem", "version")
+    for one in statuses.order_by("problem", "version_id"):
         values = {"problem": one.problem.key, "version": one.version.name, "problem_status": one.state}
         yield STATUSES.name, values | {"note": one.note}, {}
     yield from _evidence_rows(study)
@@ -113,12 +113,12 @@ class _Restoring:
     def __init__(self, incoming: Incoming) -> None:
         self.incoming, self.catalogue, study = incoming, incoming.catalogue, incoming.study.pk
         self.problems = {one.key: one for one in Problem.objects.filter(study=study).select_related("game")}
-        verdicts = Verdict.objects.filter(problem__study=study).select_related("problem", "version")
-        self.verdicts = {(one.problem.key, one.version.name): one for one in verdicts}
+        statuses = ProblemStatus.objects.filter(problem__study=study).select_related("problem", "version")
+        self.statuses = {(one.problem.key, one.version.name): one for one in statuses}
         stored = Evidence.objects.filter(problem__study=study).select_related("problem")
         self.cited = {(one.problem.key, self._named(citation_of(one))) for one in stored}
         self.erased = erased_digests(incoming.study)
-        self.changed: list[Problem | Verdict] = []
+        self.changed: list[Problem | ProblemStatus] = []
         self.evidence: list[tuple[Problem, Citation, Named]] = []
         self.added = Counter[str]()
 
@@ -142,7 +142,9 @@ class _Restoring:
             raise Refusal(f"There is no problem {quoted(values['problem'])}.")
         return problem
 
-    def _take(self, table: Table, old: Problem | Verdict | None, new: Problem | Verdict, *names: str) -> bool:
+    def _take(
+        self, table: Table, old: Problem | ProblemStatus | None, new: Problem | ProblemStatus, *names: str
+    ) -> bool:
         """Whether `new` is to be stored."""
         if old and all(getattr(old, name) == getattr(new, name) for name in names):
             return False
@@ -173,10 +175,10 @@ class _Restoring:
             with self._row(STATUSES, line) as values:
                 problem = self._problem(values)
                 version = self.catalogue.version(problem.game.name, values["version"])
-                new = Verdict(problem=problem, version=version, state=values["problem_status"])
+                new = ProblemStatus(problem=problem, version=version, state=values["problem_status"])
                 new.note = values.get("note", "")
-                if self._take(STATUSES, self.verdicts.get((problem.key, version.name)), new, "state", "note"):
-                    self.verdicts[problem.key, version.name] = new
+                if self._take(STATUSES, self.statuses.get((problem.key, version.name)), new, "state", "note"):
+                    self.statuses[problem.key, version.name] = new
 
     def _is_erased(self, cited: Citation) -> bool:
         digests = (

@@ -23,9 +23,8 @@ from backtalk_analytics.sharing.data_sets.editing import (
     freezable_analyses,
     save_data_set,
 )
-from backtalk_analytics.sharing.models import Amendment, DataSet, SharedReport
-from backtalk_analytics.sharing.reports import building, documents, editing
-from backtalk_analytics.sharing.reports.ticking import latest_choices
+from backtalk_analytics.sharing.models import Amendment, Choice, DataSet, SharedReport
+from backtalk_analytics.sharing.reports import building, documents, editing, ticking
 
 
 class Editable(
@@ -43,7 +42,7 @@ class SharedReportSerializer(serializers.ModelSerializer[SharedReport]):
     contents = serializers.DictField(
         required=False,
         help_text="Any of: dashboards, as [{kind, filters}]; comparisons, as [{first, second}] with the ids of "
-        "rule versions; and problems, quotes and labels, as lists of ids from `choices`.",
+        "rule versions; and problems, quotes and labels, as lists of keys from `choices`.",
     )
     link = serializers.SerializerMethodField()
 
@@ -62,6 +61,12 @@ class SharedReportSerializer(serializers.ModelSerializer[SharedReport]):
         return editing.save_report(changed(report, values))
 
 
+class ChoiceSerializer(serializers.ModelSerializer[Choice]):
+    class Meta:
+        model = Choice
+        fields = ["part", "key", "text"]
+
+
 class SharedReports(Editable):
     """Reports for people outside the study. They name nobody."""
 
@@ -72,15 +77,17 @@ class SharedReports(Editable):
     def rows(self) -> QuerySet[SharedReport]:
         return SharedReport.objects.filter(study=self.study).defer("page")
 
-    @extend_schema(responses={200: OpenApiTypes.OBJECT, 202: JobSerializer})
+    @extend_schema(responses={200: ChoiceSerializer(many=True), 202: JobSerializer})
     @action(detail=False)
     def choices(self, request: Request, **kwargs: Any) -> Response:
-        """The problems, quotes and typed labels that a report can show, each by its id.
+        """The problems, quotes and typed labels that a report can show.
 
         While they are being listed, 202 and the job instead.
         """
-        choices, job = latest_choices(self.study)
-        return accepted(job) if job else Response(choices)
+        if job := ticking.pending_job(self.study):
+            return accepted(job)
+        page = self.paginate_queryset(ticking.study_choices(self.study))
+        return self.get_paginated_response(ChoiceSerializer(page, many=True).data)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

@@ -36,6 +36,22 @@ class SharedReport(models.Model):
         return reverse("shared-link", args=[self.token]) if self.token else ""
 
 
+class Choice(models.Model):
+    """A problem, quote or label that can be ticked for a report. It can be listed again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    part = models.CharField(max_length=20, help_text="The list of a report's contents that takes it.")
+    key = models.CharField(max_length=NAME_CHARACTERS)
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["part", "pk"]
+        indexes = [models.Index(fields=["study", "part", "id"], name="choices_in_order")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class DataSet(models.Model):
     HEAVY = ("archive", "dashboards", "account", "fingerprints", "excluded")
     """The fields that grow with its sessions."""

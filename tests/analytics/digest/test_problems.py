@@ -133,7 +133,7 @@ def test_the_list_comes_back_from_an_export_and_only_once(cited, study, owner, c
         assert command("import_study", tmp_path / "all.xlsx", "--study", slug)[::2] == (0, "")
     problem = Problem.objects.get(study=copy)
     assert (problem.title, problem.moment, Evidence.objects.count()) == ("Drags", "bored", 12)
-    assert [(one.state, one.note) for one in problem.verdicts.all()] == [("fix_tried", "=Shorter")]
+    assert [(one.state, one.note) for one in problem.statuses.all()] == [("fix_tried", "=Shorter")]
     assert texts(copy.members.get(), problem) == texts(owner, cited)
     version = copy.sessions.get().version
     assert problem.evidence.get(kind="panel").filters == f"game={version.game_id}&version={version.pk}"

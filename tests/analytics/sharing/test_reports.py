@@ -21,6 +21,7 @@ from backtalk_analytics.analyses import ANALYSES, Dashboard, Panel
 from backtalk_analytics.digest.models import Problem
 from backtalk_analytics.digest.problems import save_problem, set_status
 from backtalk_analytics.reports import compute_figures, present
+from backtalk_analytics.sharing.models import Choice
 from backtalk_analytics.sharing.reports import building, editing
 from backtalk_analytics.sharing.reports.dashboards import SHAREABLE, SPLITS, Shareable, nameless_dashboard
 from backtalk_analytics.sharing.reports.nameless import nameless_record
@@ -228,9 +229,9 @@ def test_the_choices_are_read_without_the_log_and_never_out_of_date(marked, owne
         assert api.get(f"{API}choices/").status_code == 202
         run_own_jobs()
         with CaptureQueriesContext(connection) as queries:
-            found = api.get(f"{API}choices/").json()["quotes"]
+            found = api.get(f"{API}choices/").json()["results"]
         assert not re.search("backtalk_(event|seat|participant)", str(queries.captured_queries))
-        return list(found.values())
+        return [one["text"] for one in found if one["part"] == "quotes"]
 
     assert quotes()[0] == "“Best game all year” Zqannah's"
     say(session, ANN, "Dora cheats")
@@ -238,7 +239,7 @@ def test_the_choices_are_read_without_the_log_and_never_out_of_date(marked, owne
     people.edit_participant(person(marked, CAT), name="Dora")
     assert quotes()[1] == "“[a player] cheats” v1"
     consent(person(marked, ANN), quotation=False)
-    assert not marked.reports.exists()
+    assert not Choice.objects.exists()
     assert quotes() == []
 
 
@@ -348,7 +349,7 @@ def test_the_api(study, owner):
     assert api.get(f"{API}choices/").status_code == 202
     run_own_jobs()
     assert api.get(f"{url}download/")["Content-Disposition"] == 'attachment; filename="second-pitch.html"'
-    assert api.get(f"{API}choices/").json() == {"problems": {}, "quotes": {}, "labels": {}}
+    assert api.get(f"{API}choices/").json()["results"] == []
     outsider = api_for(theirs.game.study.members.get())
     for path in (f"/api/v1/studies/other/shared-reports/{made['id']}/{end}" for end in ("", "download/")):
         assert outsider.get(path).status_code == 404

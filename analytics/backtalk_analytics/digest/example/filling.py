@@ -87,12 +87,12 @@ def _evidence(problem: Problem, version: int) -> list[Citation]:
 
 
 def _add_problems(study: Study, game: Game) -> None:
-    for title, description, moment, tag, verdicts in PROBLEMS:
+    for title, description, moment, tag, statuses in PROBLEMS:
         problem = Problem(
             study=study, game=game, title=title, description=description, moment=moment, tag=tag
         )
         save_problem(problem)
-        for version, (state, note) in zip(game.versions.all(), verdicts, strict=True):
+        for version, (state, note) in zip(game.versions.all(), statuses, strict=True):
             set_status(problem, version, state, note)
             cited = _evidence(problem, version.pk) if state == State.SEEN else []
             Evidence.objects.bulk_create(Evidence(problem=problem, **one.model_dump()) for one in cited)

@@ -60,6 +60,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='ProblemStatus',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('seen', 'seen'), ('fix_tried', 'fix tried'), ('gone', 'gone'), ('back', 'back')], max_length=20)),
+                ('note', models.TextField(blank=True, max_length=20000)),
+                ('problem', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='statuses', to='backtalk_digest.problem')),
+                ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='backtalk.ruleversion')),
+            ],
+            options={
+                'ordering': ['version_id'],
+            },
+        ),
+        migrations.CreateModel(
             name='RefusedEntry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -70,19 +83,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['pk'],
-            },
-        ),
-        migrations.CreateModel(
-            name='Verdict',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('seen', 'seen'), ('fix_tried', 'fix tried'), ('gone', 'gone'), ('back', 'back')], max_length=20)),
-                ('note', models.TextField(blank=True, max_length=20000)),
-                ('problem', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='verdicts', to='backtalk_digest.problem')),
-                ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='backtalk.ruleversion')),
-            ],
-            options={
-                'ordering': ['version_id'],
             },
         ),
         migrations.CreateModel(
@@ -108,11 +108,11 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('study', 'key'), name='one_problem_a_key'),
         ),
         migrations.AddConstraint(
-            model_name='refusedentry',
-            constraint=models.UniqueConstraint(fields=('session', 'key'), name='one_refusal_a_key'),
+            model_name='problemstatus',
+            constraint=models.UniqueConstraint(fields=('problem', 'version'), name='one_status_a_version'),
         ),
         migrations.AddConstraint(
-            model_name='verdict',
-            constraint=models.UniqueConstraint(fields=('problem', 'version'), name='one_verdict_a_version'),
+            model_name='refusedentry',
+            constraint=models.UniqueConstraint(fields=('session', 'key'), name='one_refusal_a_key'),
         ),
     ]

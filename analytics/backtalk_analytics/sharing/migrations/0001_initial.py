@@ -75,4 +75,18 @@ class Migration(migrations.Migration):
                 'ordering': ['-pk'],
             },
         ),
+        migrations.CreateModel(
+            name='Choice',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('part', models.CharField(help_text="The list of a report's contents that takes it.", max_length=20)),
+                ('key', models.CharField(max_length=200)),
+                ('text', models.TextField()),
+                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='backtalk.study')),
+            ],
+            options={
+                'ordering': ['part', 'pk'],
+                'indexes': [models.Index(fields=['study', 'part', 'id'], name='choices_in_order')],
+            },
+        ),
     ]

@@ -11,7 +11,7 @@ from backtalk import registry
 from backtalk.games import lock_study
 from backtalk.joining.stored_results import discarding_results
 from backtalk.models import Identity, Job, Participant, RuleVersion, Study
-from backtalk_analytics.digest.models import Problem, Verdict
+from backtalk_analytics.digest.models import Problem, ProblemStatus
 from backtalk_analytics.digest.naming import strike_withdrawn
 from backtalk_analytics.sharing.models import SharedReport
 from backtalk_analytics.sharing.reports.building import jobs_of, queue_build, take_down
@@ -42,19 +42,15 @@ def take_all_down(study: Study, **_: Any) -> None:
         take_down(report)
 
 
-def _outdate_pages(study: Study) -> None:
+@receiver(registry.study_changed)
+def refresh(study: Study, **_: Any) -> None:
     """A report with no link waits until a member opens it, unless it is being built from older data."""
+    discard_choices(study)
     reports = SharedReport.objects.filter(study=study).defer("page")
     if reports.update(stale=True):
         for report in reports:
             if report.token or jobs_of(report).filter(state=Job.State.RUNNING).exists():
                 queue_build(report)
-
-
-@receiver(registry.study_changed)
-def refresh(study: Study, **_: Any) -> None:
-    discard_choices(study)
-    _outdate_pages(study)
 
 
 @receiver(post_save, sender=Identity)
@@ -75,8 +71,10 @@ def heed_interview(instance: InterviewNote, created: bool, **_: Any) -> None:
 
 
 @receiver([post_save, post_delete], sender=Problem)
-@receiver([post_save, post_delete], sender=Verdict)
-def heed_problems(instance: Problem | Verdict, sender: type[Model], origin: Any = None, **_: Any) -> None:
+@receiver([post_save, post_delete], sender=ProblemStatus)
+def heed_problems(
+    instance: Problem | ProblemStatus, sender: type[Model], origin: Any = None, **_: Any
+) -> None:
     goes_with_its_parent = origin is not None and getattr(origin, "model", type(origin)) is not sender
     if not goes_with_its_parent:
-        _outdate_pages(instance.study if isinstance(instance, Problem) else instance.problem.study)
+        refresh(instance.study if isinstance(instance, Problem) else instance.problem.study)

@@ -12,7 +12,6 @@ from django.views.decorators.http import require_POST
 
 from backtalk.access import Right
 from backtalk.games import lock_study, study_versions
-from backtalk.jobs.queue import enqueue
 from backtalk.limits import NAME_CHARACTERS
 from backtalk.links import public_url
 from backtalk.models import Membership
@@ -180,14 +179,14 @@ def tick(request: HttpRequest, member: Membership, pk: int, part: str) -> HttpRe
             _change(report, part, lambda some: [*(one for one in some if one not in listed), *ticked])
         return redirect(report)
     if request.method == "POST":
-        enqueue(member.study, ticking.JOB)
+        ticking.discard_choices(member.study)  # To try again.
         return redirect(request.get_full_path())
-    choices, job = ticking.latest_choices(member.study)
+    choices = ticking.study_choices(member.study).filter(part=part).values_list("key", "text")
     context = {
         "report": report,
         "ticks": TICK_LISTS[part],
-        "job": None if part in choices else job,
-        "page": page_of(request, list(choices.get(part, {}).items()), TICKS_A_PAGE),
+        "job": ticking.pending_job(member.study),
+        "page": page_of(request, choices, TICKS_A_PAGE),
         "ticked": report.contents.get(part, []),
     }
     return show(request, member, "sharing/tick.html", **context)

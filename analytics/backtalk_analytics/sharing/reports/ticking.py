@@ -5,13 +5,17 @@ Quotes and labels are searched for every name in the log, so a job lists them, a
 
 from dataclasses import dataclass
 
+from django.db import transaction
+from django.db.models import QuerySet
+
 from backtalk.access import Right
+from backtalk.games import lock_study
+from backtalk.inserting import insert_rows
 from backtalk.jobs.progress import Progress
-from backtalk.jobs.queue import job_key, job_kind
+from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.models import Job, Study
-from backtalk_analytics.analyses import Dashboard
 from backtalk_analytics.digest.problems import study_problems
-from backtalk_analytics.reports import keep_report, latest_result
+from backtalk_analytics.sharing.models import Choice
 from backtalk_analytics.sharing.reports.vocabulary import Vocabulary
 from backtalk_analytics.sharing.reports.voices import quotes_by_id
 
@@ -49,26 +53,38 @@ TICK_LISTS = {
 
 @job_kind(JOB, "Looking for names in quotes and labels", priority=1, right=Right.DESIGN)
 def store_choices(job: Job, progress: Progress) -> None:
-    study = Study.with_hidden.get(pk=job.study_id)
-    words = Vocabulary(study)
+    study, words = job.study, Vocabulary(job.study)
     quotes = quotes_by_id(study, words.names)
-    # As pairs, because PostgreSQL reorders the keys of an object.
-    lists = {
-        "quotes": [(key, f"“{quote.text}” {quote.version}".strip()) for key, quote in quotes.items()],
-        "labels": [(key, f"{kind}: {text}") for key, (kind, text) in words.tickable.items()],
-    }
-    keep_report(job, study, job.key, lists, Dashboard([], []))
+    rows = [
+        *(("problems", one.key, f"{one.title} ({one.game})") for one in study_problems(study)),
+        *(("quotes", key, f"“{quote.text}” {quote.version}".strip()) for key, quote in quotes.items()),
+        *(("labels", key, f"{kind}: {text}") for key, (kind, text) in words.tickable.items()),
+    ]
+    with transaction.atomic():
+        lock_study(study)
+        if Job.objects.filter(pk=job.pk).exists():  # Else the study has changed meanwhile.
+            study_choices(study).delete()
+            insert_rows(Choice, ("study_id", "part", "key", "text"), ((study.pk, *row) for row in rows))
+
+
+def study_choices(study: Study) -> QuerySet[Choice]:
+    """They are whole only while there is no `pending_job`."""
+    return Choice.objects.filter(study=study)
+
+
+def _jobs(study: Study) -> QuerySet[Job]:
+    return Job.objects.filter(key=job_key(study, JOB, {}))
 
 
 def discard_choices(study: Study) -> None:
-    key = job_key(study, JOB, {})
-    Job.objects.filter(key=key).delete()
-    study.reports.filter(key=key).delete()
+    _jobs(study).delete()
+    study_choices(study).delete()
 
 
-def latest_choices(study: Study) -> tuple[dict[str, dict[str, str]], Job | None]:
-    """By list: each choice's text by its id. While there is a job, only the problems are listed."""
-    problems = {one.key: f"{one.title} ({one.game})" for one in study_problems(study)}
-    latest = latest_result(study, JOB, {})
-    stored = latest.report.figures if latest.report and not latest.job else {}
-    return {"problems": problems} | {name: dict(pairs) for name, pairs in stored.items()}, latest.job
+def pending_job(study: Study) -> Job | None:
+    """The job that is listing the choices, or that failed to. One is queued if need be."""
+    if (job := _jobs(study).first()) is None:
+        with transaction.atomic():
+            lock_study(study)  # A change that is under way would not see this job, and so not discard it.
+            job = enqueue(study, JOB)
+    return None if job.state == Job.State.DONE else job
