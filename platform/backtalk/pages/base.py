@@ -11,7 +11,7 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import render
 from django.urls import reverse
 
@@ -21,6 +21,7 @@ from backtalk.models import Membership
 from backtalk.refusal import Refusal
 
 View = Callable[..., HttpResponseBase]
+METHODS = ("GET", "HEAD", "POST")
 
 
 def study_page(right: Right = Right.READ, *, post: Right | None = None) -> Callable[[View], View]:
@@ -31,6 +32,8 @@ def study_page(right: Right = Right.READ, *, post: Right | None = None) -> Calla
         def checked(request: HttpRequest, study: str, **arguments: Any) -> HttpResponseBase:
             member = find_member(request.user, study)
             require(member, right)
+            if request.method not in METHODS:
+                return HttpResponseNotAllowed(METHODS)
             if post and request.method == "POST":
                 require(member, post)
             return view(request, member, **arguments)
