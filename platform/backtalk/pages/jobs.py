@@ -1,6 +1,6 @@
 """Watching and cancelling background work."""
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseNotFound
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -23,7 +23,9 @@ def job_page(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 @study_page()
 def job_progress(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     """Polled by a progress bar. When the job has ended, the page that holds the bar loads again."""
-    job = _job(member, pk)
+    job = queue.visible_jobs(member).filter(pk=pk).first()
+    if job is None:  # A job is deleted when the data that it has read may no longer be used.
+        return HttpResponseNotFound(headers={"HX-Refresh": "true"})
     if not job.active:
         return HttpResponseClientRefresh()
     return render(request, "backtalk/parts/progress_bar.html", {"job": job})

@@ -306,6 +306,9 @@ def test_the_pages_put_a_report_together(marked):
         pages.post(f"{url}dashboards/{kind}/", {"players": "3", "pilots": "on"})
     assert "must be one of" in pages.post(f"{url}dashboards/detection/", {"split": "seat.participant"}).text
     pages.post(url, {"remove": "dashboards 0"})
+    bar = re.search(r'hx-get="([^"]*)"', pages.get(f"{url}labels/").text)[1]
+    studies.mark_changed(marked)
+    assert pages.get(bar)["HX-Refresh"] == "true"
     assert "<progress" in pages.get(f"{url}labels/").text
     run_own_jobs()
     labels, quotes = (pages.get(f"{url}{part}/") for part in ("labels", "quotes"))
