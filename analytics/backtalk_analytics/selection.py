@@ -1,6 +1,6 @@
 """Which sessions a report covers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
@@ -8,10 +8,10 @@ from django.db.models import Count, Q, QuerySet
 
 from backtalk import limits
 from backtalk.games import study_versions
-from backtalk.models import Session, Study
+from backtalk.models import Game, RuleVersion, Session, Study
 from backtalk.models.sessions import SOURCES
-from backtalk.records import Source, Status
-from backtalk.refusal import Refusal
+from backtalk.records import Source, Status, folded
+from backtalk.refusal import Refusal, quoted
 from backtalk_analytics.analyses import Analysis
 from backtalk_analytics.statistics import Figures
 
@@ -74,6 +74,15 @@ class SelectionForm(forms.Form):
             raise Refusal(" ".join(f"{name}: {errors[0]}" for name, errors in self.errors.items()))
         chosen = self.cleaned_data.items()
         return {name: str(value) for name, value in chosen if value is not False and value not in (None, "")}
+
+
+def id_of_named(rows: Iterable[Game | RuleVersion], name: str, what: str) -> int:
+    """For commands, which take a game or a rule version by its name."""
+    found = [row.pk for row in rows if folded(row.name) == folded(name)]
+    if len(found) != 1:
+        cause = "Several games have a" if found else "The study has no"
+        raise Refusal(f"{cause} {what} called {quoted(name)}." + (" Add --game." if found else ""))
+    return int(found[0])
 
 
 def select_sessions(study: Study, selection: Selection) -> tuple[QuerySet[Session], Figures]:

@@ -4,15 +4,15 @@ from typing import Any
 
 from backtalk.games import study_versions
 from backtalk.models import Study
-from backtalk_analytics.analyses import ANALYSES, Analysis
+from backtalk_analytics.analyses import Analysis
+from backtalk_analytics.openings import listed_analyses
 from backtalk_analytics.selection import LOOKUPS, REAL, Selection
 
 FILTERS = (*LOOKUPS, "source", "pilots")
 
 
 def offered_analyses(study: Study) -> list[Analysis[Any]]:
-    engines = {"", *study.games.values_list("engine", flat=True)}
-    return sorted((one for one in ANALYSES.values() if one.engine in engines), key=lambda one: one.order)
+    return listed_analyses(list(study.games.values_list("engine", flat=True)))
 
 
 def filters_in_words(study: Study, chosen: Selection) -> list[str]:

@@ -1,24 +1,13 @@
 import argparse
-from collections.abc import Iterable
 from typing import Any
 
 from backtalk.games import study_versions
 from backtalk.management.base import BacktalkCommand
-from backtalk.models import Game, RuleVersion
-from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk.studies import find_study
 from backtalk_analytics.analyses import ANALYSES, option_help
 from backtalk_analytics.reports import compute_figures, present
-from backtalk_analytics.selection import SelectionForm
-
-
-def _named(rows: Iterable[Game | RuleVersion], name: str, what: str) -> int:
-    found = [row.pk for row in rows if folded(row.name) == folded(name)]
-    if len(found) != 1:
-        cause = "Several games have a" if found else "The study has no"
-        raise Refusal(f"{cause} {what} called {quoted(name)}." + (" Add --game." if found else ""))
-    return int(found[0])
+from backtalk_analytics.selection import SelectionForm, id_of_named
 
 
 class Command(BacktalkCommand):
@@ -50,10 +39,10 @@ class Command(BacktalkCommand):
         study, given = find_study(options["slug"]), options | {"version": None}
         versions = study_versions(study)
         if options["game"]:
-            given["game"] = _named(study.games.all(), options["game"], "game")
+            given["game"] = id_of_named(study.games.all(), options["game"], "game")
             versions = versions.filter(game=given["game"])
         if options["rule_version"]:
-            given["version"] = _named(versions, options["rule_version"], "rule version")
+            given["version"] = id_of_named(versions, options["rule_version"], "rule version")
         selection = SelectionForm(study, analysis, given).selection()
         figures = compute_figures(study, analysis, selection)
         for option in analysis.options:

@@ -7,7 +7,7 @@ from backtalk.studies import find_study
 from backtalk_analytics.comparison.forms import PairForm
 from backtalk_analytics.comparison.panels import present
 from backtalk_analytics.comparison.results import compare_versions
-from backtalk_analytics.management.commands.report import _named
+from backtalk_analytics.selection import id_of_named
 
 
 class Command(BacktalkCommand):
@@ -29,11 +29,11 @@ class Command(BacktalkCommand):
         study = find_study(options["slug"])
         versions, given = study_versions(study), dict(options)
         if options["game"]:
-            versions = versions.filter(game=_named(study.games.all(), options["game"], "game"))
+            versions = versions.filter(game=id_of_named(study.games.all(), options["game"], "game"))
             if not options["first"]:
                 given["second"] = max((version.pk for version in versions), default=0)
         given |= {
-            side: _named(versions, options[side], "rule version")
+            side: id_of_named(versions, options[side], "rule version")
             for side in ("first", "second")
             if options[side]
         }
