@@ -2,6 +2,7 @@
 
 import json
 import math
+from datetime import datetime
 
 from backtalk.refusal import Refusal
 
@@ -9,6 +10,7 @@ MB = 1024 * 1024
 
 NAME_CHARACTERS = 200
 TEXT_CHARACTERS = 20_000
+YEARS = range(1000, 3000)
 WHOLE_NUMBER = 1_000_000_000
 TURN = 100_000
 SEATS = 10_000
@@ -62,6 +64,12 @@ def check_json(value: object, what: str) -> None:
         raise Refusal(f"{what} is nested more than {JSON_DEPTH} levels deep.", "too_large")
     if len(json.dumps(value, ensure_ascii=False, default=str).encode()) > JSON_BYTES:
         raise Refusal(f"{what} is larger than {JSON_BYTES // 1024} kB.", "too_large")
+
+
+def check_year(moment: datetime | None, what: str) -> None:
+    """A mistyped year can be stored and then overflow, in another time zone, on every page that shows it."""
+    if moment and moment.year not in YEARS:
+        raise Refusal(f"{what} is in the year {moment.year}, which cannot be right.")
 
 
 def check_text(text: str, what: str) -> None:

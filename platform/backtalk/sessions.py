@@ -48,7 +48,7 @@ def start_session(
     key = " ".join(key.split()) or f"{timezone.localdate():%Y-%m-%d}-{secrets.token_hex(3)}"
     if study.sessions.filter(key=key).exists():
         raise Refusal(f"There is already a session {quoted(key)}.", "exists")
-    details.setdefault("played_at", timezone.now())
+    limits.check_year(details.setdefault("played_at", timezone.now()), "The session")
     session = Session.objects.create(study=study, version=version, key=key, **details)
     add_seats(session, seats)
     return session
@@ -86,6 +86,7 @@ def edit_session(session: Session, **details: Any) -> None:
 @transaction.atomic
 def amend_session(session: Session, **details: Any) -> None:
     """As `edit_session`, for a change that a member asks for."""
+    limits.check_year(details.get("played_at"), "The session")
     check_unlocked(Session.objects.select_for_update().get(pk=session.pk))
     edit_session(session, **details)
 

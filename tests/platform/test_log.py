@@ -167,6 +167,8 @@ def test_a_wrong_clock_is_corrected_by_its_skew(session):
     assert receipt.event.client_at == clock - timedelta(seconds=15)
     assert receipt.event.at == receipt.event.received_at - timedelta(seconds=15)
     assert receipt.event.received_at >= before
+    [receipt] = log.append(session, [entry(at=clock.replace(year=2999))], sent_at=clock)
+    assert "cannot be right" in str(receipt.refusal)
 
 
 def test_an_event_keeps_who_may_see_it(session):

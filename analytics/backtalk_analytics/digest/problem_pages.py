@@ -9,11 +9,11 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from backtalk.access import Right
 from backtalk.limits import NAME_CHARACTERS, TEXT_CHARACTERS
+from backtalk.links import local_path
 from backtalk.models import Membership
 from backtalk.pages.base import posted, refusals_shown, show, study_page
 from backtalk.refusal import Refusal, quoted
@@ -139,8 +139,8 @@ def remove_evidence(request: HttpRequest, member: Membership, pk: int, row: int)
 
 
 def _came_from(request: HttpRequest, otherwise: str) -> str:
-    url = request.POST.get("back") or request.headers.get("Referer", "")
-    return url if url_has_allowed_host_and_scheme(url, request.get_host()) else otherwise
+    referrer = request.headers.get("Referer", "").removeprefix(f"{request.scheme}://{request.get_host()}")
+    return local_path(request.POST.get("back") or referrer) or otherwise
 
 
 @study_page(Right.DESIGN)

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from backtalk import limits
 from backtalk.games import lock_study
 from backtalk.joining.seatings import outdate_sessions
 from backtalk.joining.stored_results import discard_results
@@ -69,6 +70,7 @@ def record_consent(
     newcomer: bool = False,
 ) -> Consent:
     """With `recorded_by`, a researcher's username, it was given on paper. A newcomer has no data yet."""
+    limits.check_year(given_at, "The consent")
     if given_at and given_at > timezone.now():
         raise Refusal("Consent cannot be dated in the future.")
     before = consented_to_analysis(participant), may_be_quoted(participant)

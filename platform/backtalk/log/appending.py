@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from backtalk import limits
 from backtalk.inserting import own_fields
-from backtalk.log.entries import PLAUSIBLE_YEARS, Entry, Receipt, read_entry
+from backtalk.log.entries import Entry, Receipt, read_entry
 from backtalk.log.writer import Writer
 from backtalk.models import Event, Membership, Session
 from backtalk.prepared import Prepared
@@ -42,8 +42,7 @@ def _read(entries: Sequence[object], sent_at: datetime | None) -> _Batch:
     """All that can be checked before the session is locked."""
     if len(entries) > limits.BATCH_EVENTS:
         raise Refusal(f"Send up to {limits.BATCH_EVENTS:,} events at a time.", "too_large")
-    if sent_at and sent_at.year not in PLAUSIBLE_YEARS:
-        raise Refusal(f"The sender's clock says that the year is {sent_at.year}.")
+    limits.check_year(sent_at, "The sender's clock")
     now = timezone.now()
     return _Batch([read_entry(raw) for raw in entries], now, now - (sent_at or now))
 

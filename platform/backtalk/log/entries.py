@@ -18,8 +18,6 @@ from backtalk.payloads import (
 from backtalk.records import Audience
 from backtalk.refusal import Refusal, causes
 
-PLAUSIBLE_YEARS = range(1900, 3000)
-
 
 class Entry(Payload):
     """An event as its sender gives it."""
@@ -56,8 +54,7 @@ def read_entry(raw: object) -> Entry | Receipt:
     try:
         limits.check_json(raw.model_dump(exclude={"at"}) if isinstance(raw, Entry) else raw, "The event")
         entry = Entry.model_validate(raw)
-        if entry.at and entry.at.year not in PLAUSIBLE_YEARS:
-            raise Refusal(f"The event's time is in the year {entry.at.year}.")
+        limits.check_year(entry.at, "The event's time")
     except ValidationError as error:
         refusal = Refusal(f"The event is not valid: {causes(error)}.")
     except Refusal as error:

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import connection
 from pydantic import BaseModel, ValidationError
 
+from backtalk import limits
 from backtalk.access import Right, may
 from backtalk.erasure import erased, free_text, is_personal, without_free_text
 from backtalk.holders import CHANGES, Holders
@@ -138,6 +139,7 @@ class Writer:
             transcribed=entry.transcribed,
             fields={name: text for name, text in entry.fields.items() if text},
         )
+        limits.check_year(record.at, "By the server's clock, the event")
         if record.kind in OBSERVATIONS:
             record.data = read_observation(record).model_dump()
             for name in named_seats(record.kind):

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from backtalk import games, sessions
+from backtalk.limits import check_year
 from backtalk.models import Membership, Participant, RuleVersion, Seat, Session, Study
 from backtalk.night import limits, seating, setups
 from backtalk.night.models import Chair, Table
@@ -52,6 +53,7 @@ def start_game(
     for position, seat in enumerate(seats, 1):
         seat.position = position
     played_at = played_at or timezone.now()
+    check_year(played_at, "The session")
     stem = f"{timezone.localdate(played_at)} {place[:150]}, game "
     taken = set(study.sessions.filter(key__startswith=stem).values_list("key", flat=True))
     key = next(key for number in count(1) if (key := f"{stem}{number}") not in taken)

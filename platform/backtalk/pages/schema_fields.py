@@ -3,11 +3,25 @@
 from typing import Any
 
 from django import forms
+from django.forms.fields import InvalidJSONInput
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from backtalk.pages.parameters import write_value
+
+
+class TypedJSONField(forms.JSONField):
+    """Django lets through the parser's errors for deep nesting and for numbers of thousands of digits."""
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return super().to_python(value)
+        except (ValueError, RecursionError):
+            raise forms.ValidationError("This is nested too deeply, or holds too long a number.") from None
+
+    def bound_data(self, data: Any, initial: Any) -> Any:
+        return data and InvalidJSONInput(data)  # It is shown again as it was typed.
 
 
 class ScriptedTextarea(forms.Textarea):
@@ -68,7 +82,7 @@ def _typed_field(about: dict[str, Any]) -> forms.Field:
             return forms.CharField(strip=False, widget=widget)
         case "string":
             return forms.CharField(max_length=about.get("maxLength"))
-    return forms.JSONField(widget=forms.Textarea({"rows": 2, "class": "code"}))
+    return TypedJSONField(widget=forms.Textarea({"rows": 2, "class": "code"}))
 
 
 def _range_and_default(about: dict[str, Any]) -> str:

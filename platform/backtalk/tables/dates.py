@@ -10,6 +10,7 @@ from dateutil import parser
 from django.utils import timezone
 from openpyxl.utils.datetime import from_excel
 
+from backtalk import limits
 from backtalk.refusal import Refusal, quoted
 
 _NUMERIC = re.compile(
@@ -68,6 +69,5 @@ def ambiguous(text: str, found: dict[str, datetime]) -> Refusal:
 
 def aware(moment: datetime) -> datetime:
     """A time with no zone is the server's local time."""
-    if not 1000 <= moment.year < 3000:
-        raise Refusal(f"The year {moment.year} cannot be right.")
+    limits.check_year(moment, "The date")
     return (moment if moment.tzinfo else timezone.make_aware(moment)).astimezone(UTC)

@@ -238,3 +238,14 @@ def test_the_summary_has_the_result_moments_consented_quotes_and_scores(study, o
     assert [
         text for text in ("<b>", "Off the record", "Blue of t1", "Anna", "+ Evidence") if text in page.text
     ] == []
+
+
+def test_adding_evidence_leads_back_only_to_a_page_of_this_site(owner, session):
+    finish(session, "Red")
+    pages, problem = pages_for(owner), make_problem(session.version)
+    url = "/studies/night/problems/evidence/?kind=session&session=s1"
+    page = pages.get(url, headers={"Referer": "http://testserver/studies/night/?a=1"})
+    assert page.context["back"] == "/studies/night/?a=1"
+    backs = ("/studies/night/", "studies", "//room.test/")
+    led_to = [pages.post(url, {"problem": problem.pk, "back": back}).url for back in backs]
+    assert led_to == ["/studies/night/", *[page.context["exhibit"].url] * 2]

@@ -174,3 +174,14 @@ def test_guessing_passwords_is_slowed(study, client, monkeypatch):
     ]
     assert [answer.status_code for answer in tries] == [200, 302, 200, 200]
     assert "Wait a minute" in tries[-1].text
+
+
+@pytest.mark.parametrize(("typed", "year"), [("9999-12-31T23:59:59-14:00", 9999), ("0026-03-01T19:00", 26)])
+def test_a_session_in_a_mistyped_year_is_refused(pages, session, typed, year):
+    answer = pages.post(f"{BASE}/sessions/{session.pk}/edit/", {"played_at": typed})
+    assert f"The session is in the year {year}" in answer.text
+    assert session.study.sessions.get().played_at == session.played_at
+
+
+def test_a_page_takes_no_method_that_a_browser_s_form_does_not_send(pages):
+    assert [pages.generic(method, f"{BASE}/members/").status_code for method in ("HEAD", "PUT")] == [200, 405]

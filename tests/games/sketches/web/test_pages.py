@@ -184,3 +184,11 @@ def test_the_example_has_drillbot_once(study):
         ("DrillBot 6000 · v1 against the clock", {}),
         ("DrillBot 6000 · v2 turn by turn", {"tick_ms": 0}),
     ]
+
+
+@pytest.mark.parametrize("typed", ["[" * 2000, "9" * 5000], ids=["deep", "long"])
+def test_constants_that_the_parser_gives_up_on_come_back_as_typed(study, owner, typed):
+    save(owner)
+    url = f"/studies/night/games/{study.games.get().pk}/versions/new/"
+    page = pages_for(owner).post(url, {"name": "v2", "rule-source": BAG, "rule-constants": typed}).text
+    assert ("nested too deeply, or holds too long a number" in page, typed in page) == (True, True)
