@@ -40,7 +40,7 @@ def answer() -> None:
     study, chance = Study.objects.get(slug="big"), random.Random(2)
     text, people = current_text(study), study.participants.order_by("pk")
     Consent.objects.bulk_create(
-        Consent(participant=person, text=text, analysis=number % 25 > 0, quotation=number % 5 > 0)
+        Consent(participant=person, text=text, analysis=number % 24 > 0, quotation=number % 3 > 0)
         for number, person in enumerate(people)
     )
     form = publish(study)
