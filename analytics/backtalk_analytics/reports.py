@@ -9,13 +9,12 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from backtalk import registry
-from backtalk.games import lock_study
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.joining.stored_results import discarding_results
 from backtalk.models import Job, Study
 from backtalk.records import Source
-from backtalk.studies import is_being_filled
+from backtalk.studies import is_being_filled, lock_study
 from backtalk_analytics.analyses import ANALYSES, Analysis, Dashboard
 from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.digest.models import Opening

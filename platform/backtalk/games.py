@@ -10,18 +10,13 @@ from backtalk import limits, registry
 from backtalk.models import DrawSource, Game, RuleVersion, Study
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 
 FROZEN_FIELDS = ("game", "name", "parameters")
 
 
 def study_versions(study: Study) -> QuerySet[RuleVersion]:
     return RuleVersion.objects.filter(game__study=study).select_related("game").order_by("game__name", "pk")
-
-
-def lock_study(study: Study) -> None:
-    """Hold off others who would take a name in this study, until the transaction ends."""
-    Study.with_hidden.select_for_update(no_key=True).get(pk=study.pk)
 
 
 def check_name_is_free(name: str, taken: Iterable[str], what: str) -> None:

@@ -5,10 +5,11 @@ import secrets
 
 from django.db import transaction
 
-from backtalk.games import check_name_is_free, lock_study
+from backtalk.games import check_name_is_free
 from backtalk.models import Identity, Participant, Study
 from backtalk.records import WITHDRAWN, folded
 from backtalk.refusal import Refusal, quoted
+from backtalk.studies import lock_study
 from backtalk.tombstones import find_tombstone
 
 _FIRST = (

@@ -9,14 +9,13 @@ from django.db.models import F
 from django.utils import timezone
 
 from backtalk import limits
-from backtalk.games import lock_study
 from backtalk.models import Participant, RuleVersion, Seat, Session, Study
 from backtalk.payloads import ResultData, SeatChangeData
 from backtalk.prepared import Prepared
 from backtalk.records import WITHDRAWN, SeatKind, SeatRecord, folded
 from backtalk.refusal import Refusal, quoted
 from backtalk.stored import count_players, seat_row
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 from backtalk.tombstones import find_tombstone
 
 

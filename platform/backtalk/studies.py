@@ -19,6 +19,11 @@ from backtalk.refusal import Refusal, quoted
 EXAMPLE = "example"
 
 
+def lock_study(study: Study) -> None:
+    """Hold off others who would take a name in this study, until the transaction ends."""
+    Study.with_hidden.select_for_update(no_key=True).get(pk=study.pk)
+
+
 def check_slug(slug: str) -> None:
     if not re.fullmatch(r"[-\w]{1,60}", slug, re.ASCII):
         raise Refusal(f"{quoted(slug)} cannot name a study: use up to 60 letters, digits, - and _.")

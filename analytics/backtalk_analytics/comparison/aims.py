@@ -7,10 +7,9 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from backtalk import games
 from backtalk.models import RuleVersion
 from backtalk.records import folded
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 from backtalk.tables.numbers import readings
 from backtalk_analytics.statistics.metric_names import describe_metric
 
@@ -53,7 +52,7 @@ def named_at(version: RuleVersion) -> datetime | None:
 
 @transaction.atomic
 def set_aim(version: RuleVersion, aim: Aim | None) -> None:
-    games.lock_study(version.game.study)
+    lock_study(version.game.study)
     version.refresh_from_db(fields=["fields"])
     before = aim_of(version)
     fields = {name: text for name, text in version.fields.items() if name not in FIELDS}

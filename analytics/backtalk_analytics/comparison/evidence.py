@@ -1,7 +1,7 @@
 """The games and answers behind a comparison: people's in one column, bots' in another."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,9 +9,8 @@ from django.db.models import QuerySet
 
 from backtalk.jobs.progress import Progress
 from backtalk.models import RuleVersion, Session
-from backtalk.night.observing import RULE_CHANGED
-from backtalk.records import SeatKind, SessionRecord, Source, Status, folded
-from backtalk.tables.flags import FLAGS
+from backtalk.records import SeatKind, SessionRecord, Source, Status
+from backtalk.rule_changes import changed_in_mid_game
 from backtalk_analytics.analyses import Choices, Summariser
 from backtalk_analytics.comparison.answers import read_answers
 from backtalk_analytics.experiments.results import bot_games
@@ -93,12 +92,6 @@ class Evidence:
 def sessions_of(versions: Pair, chosen: Choices) -> QuerySet[Session]:
     sessions = Session.objects.filter(version__in=versions)
     return sessions.filter(players=chosen["players"]) if "players" in chosen else sessions
-
-
-def changed_in_mid_game(fields: Mapping[str, str]) -> bool:
-    """By a session's custom fields, in which an import may spell the mark in any way, or say “no”."""
-    marks = [folded(text) for name, text in fields.items() if folded(name).replace(" ", "_") == RULE_CHANGED]
-    return any(mark and FLAGS.get(mark, True) for mark in marks)
 
 
 def _sides(games: Sequence[Game], versions: Pair, clusters: dict[str, str]) -> Sides:

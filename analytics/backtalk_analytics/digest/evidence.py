@@ -4,9 +4,9 @@ from urllib.parse import urlencode
 
 from django.db import transaction
 
-from backtalk.games import lock_study
 from backtalk.models import Membership
 from backtalk.refusal import Refusal
+from backtalk.studies import lock_study
 from backtalk_analytics.digest import limits
 from backtalk_analytics.digest.citations import Citation, citation_of
 from backtalk_analytics.digest.cited_panels import cited_panel

@@ -8,7 +8,7 @@ from backtalk.games import study_versions
 from backtalk.jobs.progress import Progress
 from backtalk.models import Study
 from backtalk.records import Source, Status
-from backtalk_analytics.comparison.evidence import changed_in_mid_game
+from backtalk.rule_changes import changed_in_mid_game
 from backtalk_analytics.digest.limits import CODES_A_VERSION
 from backtalk_analytics.digest.moments import MOMENTS
 from backtalk_analytics.statistics.intervals import Interval, mean_count

@@ -8,12 +8,11 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from backtalk import registry
-from backtalk.games import lock_study
 from backtalk.jobs.progress import Progress
 from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.joining.stored_results import discarding_results
 from backtalk.models import Job, Study
-from backtalk.studies import is_being_filled
+from backtalk.studies import is_being_filled, lock_study
 from backtalk_analytics.digest.loose_ends import find_loose_ends
 from backtalk_analytics.digest.models import Stocktake
 from backtalk_analytics.digest.rates import version_rates

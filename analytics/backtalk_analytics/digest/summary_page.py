@@ -10,7 +10,6 @@ from django.urls import reverse
 from backtalk.limits import TEXT_CHARACTERS
 from backtalk.models import Membership, Session
 from backtalk.pages.base import show, study_page
-from backtalk_analytics.comparison.evidence import changed_in_mid_game
 from backtalk_analytics.digest.citations import Citation
 from backtalk_analytics.digest.models import Cited
 from backtalk_analytics.digest.summary import summarise_session
@@ -37,7 +36,6 @@ def session_summary(request: HttpRequest, member: Membership, pk: int) -> HttpRe
         "backtalk_digest/summary.html",
         session=session,
         summary=summary,
-        rule_changed=changed_in_mid_game(session.fields),
         longest=longest,
         shortened=any(some != getattr(summary, name) for name, some in shown.items())
         or any(len(text) > longest for text in texts),

@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from backtalk.games import lock_study
 from backtalk.models import Game, Job
 from backtalk.refusal import Refusal
+from backtalk.studies import lock_study
 from backtalk_analytics.experiments import chunks
 from backtalk_analytics.experiments.estimating import HANDOVER_SECONDS, duration, estimate
 from backtalk_analytics.experiments.lineups import engine_as_it_was, engine_with_bots

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from backtalk import games
 from backtalk.models import Game, RuleVersion, Study
+from backtalk.studies import lock_study
 from backtalk_analytics.experiments import running
 from backtalk_analytics.experiments.models import Experiment
 from backtalk_analytics.experiments.plans import Plan
@@ -63,7 +64,7 @@ WORKED = {
 def start_worked(study: Study, key: str) -> Experiment:
     """Adds Sneak to a study that lacks it."""
     with transaction.atomic():
-        games.lock_study(study)
+        lock_study(study)
         game = study.games.filter(engine=ENGINE).first()
         if game is None:
             taken = study.games.filter(name__iexact="Sneak").exists()

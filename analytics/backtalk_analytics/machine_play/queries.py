@@ -10,13 +10,12 @@ from django.db.models import QuerySet
 from pydantic import ValidationError
 
 from backtalk.access import Right
-from backtalk.games import lock_study
 from backtalk.jobs import queue
 from backtalk.jobs.progress import Progress, part
 from backtalk.jobs.runner import run_job
 from backtalk.models import Job, RuleVersion, Study
 from backtalk.refusal import Refusal, causes, quoted
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 from backtalk_analytics.machine_play.models import SketchAnswer, SketchQuery
 from backtalk_games.sketches.engine import SketchParameters
 from backtalk_games.sketches.language import SketchError

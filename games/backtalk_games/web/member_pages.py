@@ -17,6 +17,7 @@ from backtalk.links import public_url
 from backtalk.models import Game, Membership, RuleVersion, Study
 from backtalk.pages.base import posted, refusals_shown, show, study_page
 from backtalk.records import Status
+from backtalk.studies import lock_study
 from backtalk.visibility import may_host
 from backtalk_games.registry import engines
 from backtalk_games.web import drawings, running, seating
@@ -96,7 +97,7 @@ def add_game(request: HttpRequest, member: Membership, game: str) -> HttpRespons
     study, engine = member.study, installed_engine(game)
     with refusals_shown(request):
         with transaction.atomic():
-            games.lock_study(study)
+            lock_study(study)
             added = study.games.filter(engine=game).first() or games.save_game(
                 Game(study=study, name=engine.info.title, engine=game)
             )

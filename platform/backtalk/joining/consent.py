@@ -7,12 +7,11 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from backtalk import limits
-from backtalk.games import lock_study
 from backtalk.joining.seatings import outdate_sessions
 from backtalk.joining.stored_results import discard_results
 from backtalk.models import Consent, ConsentText, Participant, Study
 from backtalk.refusal import Refusal
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 
 DEFAULT_TEXT = """\
 We are testing a game, not you.

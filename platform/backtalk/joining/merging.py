@@ -3,11 +3,11 @@
 from django.db import transaction
 
 from backtalk import people, registry
-from backtalk.games import lock_study
 from backtalk.joining.consent import consent_changed
 from backtalk.joining.seatings import outdate_sessions, seats_held
 from backtalk.models import Participant
 from backtalk.refusal import Refusal, quoted
+from backtalk.studies import lock_study
 from backtalk.tombstones import digest_of
 
 

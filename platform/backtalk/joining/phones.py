@@ -4,10 +4,10 @@ from django.db import transaction
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from backtalk import codes, people
-from backtalk.games import lock_study
 from backtalk.joining.consent import current_text, record_consent
 from backtalk.models import OwnCode, Participant, Phone, Study
 from backtalk.refusal import Refusal
+from backtalk.studies import lock_study
 
 OWN_CODE_LENGTH = 8
 WRONG_PINS = 5

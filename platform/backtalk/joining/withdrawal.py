@@ -10,7 +10,6 @@ from django.utils import timezone
 from backtalk import registry
 from backtalk.compacting import compact_after_commit
 from backtalk.erasure import mentions_of, without_person
-from backtalk.games import lock_study
 from backtalk.joining.seatings import sessions_to_erase
 from backtalk.joining.stored_results import discard_results
 from backtalk.models import Event, Job, Participant, Seat, Session, Study
@@ -24,7 +23,7 @@ from backtalk.stored import (
     with_events,
     with_seats,
 )
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 from backtalk.tombstones import digest_of, pseudonyms_of
 
 ERASABLE = ("kind", "seat", "data", "audience", "author", "reason", "fields")

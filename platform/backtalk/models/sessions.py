@@ -11,6 +11,7 @@ from backtalk.models.people import Participant
 from backtalk.models.staging import PUBLISHED, Published, Staged
 from backtalk.models.studies import Study
 from backtalk.records import SeatKind, Source, Status
+from backtalk.rule_changes import changed_in_mid_game
 
 
 def _choices(values: type[StrEnum]) -> list[tuple[str, str]]:
@@ -75,6 +76,10 @@ class Session(Staged):
     @property
     def running(self) -> bool:
         return self.status == Status.RUNNING
+
+    @property
+    def rule_changed(self) -> bool:
+        return changed_in_mid_game(self.fields)
 
 
 class Seat(models.Model):

@@ -17,6 +17,7 @@ from backtalk.night import limits, seating, setups
 from backtalk.night.models import Chair, Table
 from backtalk.records import SeatRecord, Source, folded
 from backtalk.refusal import Refusal, quoted
+from backtalk.studies import lock_study
 
 UNNAMED_GROUP = "group #"
 COLOURS = (
@@ -48,7 +49,7 @@ def start_game(
     """The seats are in turn order. `place` goes into the session's key."""
     _check_size(len(seats))
     study = version.game.study
-    games.lock_study(study)
+    lock_study(study)
     setups.inherit_setup(version)
     for position, seat in enumerate(seats, 1):
         seat.position = position
@@ -73,7 +74,7 @@ def open_table(
     pilot: bool = False,
     deals: bool = False,
 ) -> Table:
-    games.lock_study(member.study)
+    lock_study(member.study)
     taken = list(member.study.tables.values_list("name", flat=True))
     name = " ".join(name.split()) or next(one for n in count(1) if (one := f"Table {n}") not in taken)
     games.check_name_is_free(name, taken, "a table")
@@ -99,7 +100,7 @@ def play_again(
 
     Everyone keeps their chair and card. Unless `seats` gives a new order, whoever went first now goes last.
     """
-    games.lock_study(table.study)
+    lock_study(table.study)
     table.refresh_from_db()
     last = table.session
     if last.pk != after:

@@ -15,8 +15,8 @@ from backtalk.night.play_state import hold, run_by_engine, standing_events
 from backtalk.night.setups import description_of, sources_of
 from backtalk.records import Audience, Kind, folded, spelled_kind
 from backtalk.refusal import Refusal
+from backtalk.rule_changes import RULE_CHANGED
 
-RULE_CHANGED = "rule_changed"
 """The custom field that flags a session whose rules changed in mid-game."""
 
 

@@ -9,8 +9,9 @@ from typing import Any
 from backtalk import limits
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
+from backtalk.tables.archives import File
 from backtalk.tables.cells import checked_text
-from backtalk.tables.sheets import File, TextSheet
+from backtalk.tables.sheets import TextSheet
 from backtalk.tables.totals import is_total
 
 Face = dict[str, Any]

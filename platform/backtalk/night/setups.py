@@ -11,7 +11,7 @@ from backtalk.night.description import Description
 from backtalk.night.models import Setup
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 
 SOURCE_VALUES = ("name", "faces", "replace", "reshuffle_cards", "held_out")
 
@@ -41,7 +41,7 @@ def sources_of(version: RuleVersion) -> list[DrawSource]:
 
 @transaction.atomic
 def save_setup(version: RuleVersion, description: Description) -> Setup:
-    games.lock_study(version.game.study)
+    lock_study(version.game.study)
     values = {"description": description.model_dump()}
     setup, _ = Setup.objects.update_or_create(version=version, defaults=values)
     mark_changed(version.game.study)

@@ -14,8 +14,8 @@ from backtalk.people import pseudonym_for
 from backtalk.records import SeatRecord, SessionRecord
 from backtalk.refusal import Refusal, causes, quoted
 from backtalk.tables import dates, numbers
+from backtalk.tables.archives import File
 from backtalk.tables.dataset import Dataset, ParticipantRecord
-from backtalk.tables.sheets import File
 
 T = TypeVar("T")
 

@@ -9,6 +9,7 @@ from backtalk import limits
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.models import Study
 from backtalk.refusal import Refusal, quoted
+from backtalk.tables.archives import File, open_files
 from backtalk.tables.bgstats import read_bgstats
 from backtalk.tables.cells import text_of
 from backtalk.tables.dataset import Dataset
@@ -16,7 +17,7 @@ from backtalk.tables.importing import Outcome, import_dataset
 from backtalk.tables.matching import Match, Options, header_score, is_about, match_sheets, squash
 from backtalk.tables.reading import TableReader
 from backtalk.tables.schema import FORMAT_VERSION
-from backtalk.tables.sheets import JSON_SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIXES, File, Package, open_files
+from backtalk.tables.sheets import JSON_SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIXES, Package
 
 SAMPLE_ROWS = 3
 

@@ -13,7 +13,6 @@ from django.db.models import Model
 from django.utils import timezone
 
 from backtalk import accounts, batches
-from backtalk.games import lock_study
 from backtalk.inserting import insert_prepared, own_fields, prepare_rows, refresh_statistics
 from backtalk.jobs.progress import Progress, part, silent
 from backtalk.joining.withholding import declining_names, withheld
@@ -21,7 +20,7 @@ from backtalk.models import Batch, Event, Role, Seat, Session, Study
 from backtalk.records import SessionRecord
 from backtalk.refusal import Refusal, quoted
 from backtalk.stored import SESSION_COLUMNS, count_players, in_chunks, read_session, seat_row, small_runs
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 from backtalk.tables.catalogue import Catalogue
 from backtalk.tables.dataset import Dataset, Problems
 from backtalk.tables.digests import content_digest

@@ -7,13 +7,12 @@ from typing import Any
 from django.db import IntegrityError, transaction
 
 from backtalk import accounts, batches
-from backtalk.games import lock_study
 from backtalk.jobs.progress import Progress, silent
 from backtalk.limits import NAME_CHARACTERS
 from backtalk.models import Batch, Role, Study
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
-from backtalk.studies import mark_changed
+from backtalk.studies import lock_study, mark_changed
 from backtalk.tables.cells import checked_text, text_of
 from backtalk.tables.dataset import Problems
 from backtalk.tables.flags import FLAGS

@@ -9,9 +9,10 @@ from openpyxl.utils import get_column_letter
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk.tables import dates, numbers
+from backtalk.tables.archives import open_files
 from backtalk.tables.cells import checked_text, text_of
 from backtalk.tables.matching import distinct_headers, squash
-from backtalk.tables.sheets import HEADER_SEARCH_ROWS, Cell, Package, Row, Sheet, encoding_notice, open_files
+from backtalk.tables.sheets import HEADER_SEARCH_ROWS, Cell, Package, Row, Sheet, encoding_notice
 from backtalk.tables.totals import is_summary, is_total
 from backtalk_surveys.forms.definition import WORDING_CHARACTERS
 from backtalk_surveys.importing.export import Column, Export, Tool

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from backtalk import accounts, codes, limits, log
+from backtalk import accounts, codes, limits, log, sessions
 from backtalk.housekeeping import sweep
 from backtalk.jobs.runner import run_due_jobs
 from backtalk.models import Invitation, Study, Suspicion, Upload, WrongGuess
@@ -185,3 +185,11 @@ def test_a_session_in_a_mistyped_year_is_refused(pages, session, typed, year):
 
 def test_a_page_takes_no_method_that_a_browser_s_form_does_not_send(pages):
     assert [pages.generic(method, f"{BASE}/members/").status_code for method in ("HEAD", "PUT")] == [200, 405]
+
+
+@pytest.mark.parametrize(
+    ("fields", "shown"), [({"Rule changed": "x"}, True), ({"rule_changed": "No"}, False)]
+)
+def test_a_changed_rule_has_a_badge_however_an_import_spelled_it(pages, session, fields, shown):
+    sessions.edit_session(session, fields=fields)
+    assert (">rule changed</span>" in pages.get(session.get_absolute_url()).text) == shown

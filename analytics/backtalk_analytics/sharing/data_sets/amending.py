@@ -10,7 +10,6 @@ from django.db.models import F
 from django.dispatch import receiver
 
 from backtalk import registry
-from backtalk.games import lock_study
 from backtalk.joining.consent import current_text, declining
 from backtalk.joining.seatings import seats_held
 from backtalk.joining.stored_results import discarding_results
@@ -19,6 +18,7 @@ from backtalk.joining.withholding import with_usable_events
 from backtalk.models import Consent, Identity, Job, Participant, Seat, Study
 from backtalk.records import WITHDRAWN, Kind, folded
 from backtalk.stored import with_seats
+from backtalk.studies import lock_study
 from backtalk.tombstones import pseudonyms_of
 from backtalk_analytics.digest.naming import strike_withdrawn
 from backtalk_analytics.models import SessionSummary

@@ -11,11 +11,11 @@ from django.utils import timezone
 
 from backtalk import batches
 from backtalk.access import Right
-from backtalk.games import lock_study
 from backtalk.jobs.progress import Progress, part
 from backtalk.jobs.queue import job_kind
 from backtalk.models import Batch, Job, Study
 from backtalk.refusal import Refusal, quoted
+from backtalk.studies import lock_study
 from backtalk_analytics.analyses import ANALYSES
 from backtalk_analytics.reports import compute_figures, present
 from backtalk_analytics.sharing.data_sets.amending import finish_withdrawals

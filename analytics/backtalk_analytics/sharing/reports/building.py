@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from backtalk import registry
 from backtalk.access import Right
-from backtalk.games import lock_study
 from backtalk.jobs.progress import Progress
 from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.models import Job, Study
+from backtalk.studies import lock_study
 from backtalk_analytics.experiments.models import Experiment
 from backtalk_analytics.sharing.models import SharedReport
 from backtalk_analytics.sharing.reports.contents import Contents

@@ -4,8 +4,9 @@ import secrets
 
 from django.db import transaction
 
-from backtalk.games import check_name_is_free, lock_study
+from backtalk.games import check_name_is_free
 from backtalk.refusal import Refusal
+from backtalk.studies import lock_study
 from backtalk_analytics.sharing import limits
 from backtalk_analytics.sharing.models import SharedReport
 from backtalk_analytics.sharing.reports.building import pending_job, take_down

@@ -8,9 +8,9 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from backtalk import registry
-from backtalk.games import lock_study
 from backtalk.joining.stored_results import discarding_results
 from backtalk.models import Identity, Job, Participant, RuleVersion, Study
+from backtalk.studies import lock_study
 from backtalk_analytics.digest.models import Problem, ProblemStatus
 from backtalk_analytics.digest.naming import strike_withdrawn
 from backtalk_analytics.sharing.models import SharedReport

@@ -11,11 +11,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from backtalk.access import Right
-from backtalk.games import lock_study, study_versions
+from backtalk.games import study_versions
 from backtalk.limits import NAME_CHARACTERS
 from backtalk.links import public_url
 from backtalk.models import Membership
 from backtalk.pages.base import page_of, posted, refusals_shown, show, study_page
+from backtalk.studies import lock_study
 from backtalk_analytics.analyses import ANALYSES
 from backtalk_analytics.comparison.forms import PairForm
 from backtalk_analytics.reports import stored_report

@@ -9,11 +9,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from backtalk.access import Right
-from backtalk.games import lock_study
 from backtalk.inserting import insert_rows
 from backtalk.jobs.progress import Progress
 from backtalk.jobs.queue import enqueue, job_key, job_kind
 from backtalk.models import Job, Study
+from backtalk.studies import lock_study
 from backtalk_analytics.digest.problems import study_problems
 from backtalk_analytics.sharing.models import Choice
 from backtalk_analytics.sharing.reports.vocabulary import Vocabulary

@@ -6,10 +6,10 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.text import slugify
 
-from backtalk import games
 from backtalk.limits import MB
 from backtalk.models import Study
 from backtalk.refusal import Refusal, quoted
+from backtalk.studies import lock_study
 from backtalk_games.sketches.web.models import Soundtrack
 
 MAX_BYTES = 8 * MB
@@ -49,7 +49,7 @@ def check_room(count: int) -> None:
 @transaction.atomic
 def add_soundtrack(study: Study, file_name: str, audio: bytes) -> Soundtrack:
     name, content_type = plain_name(file_name), type_of(audio)
-    games.lock_study(study)
+    lock_study(study)
     if Soundtrack.objects.filter(study=study, name=name).exists():
         raise Refusal(f"There is already a soundtrack called {quoted(name)}. Remove it, or rename the file.")
     check_room(Soundtrack.objects.filter(study=study).count() + 1)

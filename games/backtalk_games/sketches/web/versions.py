@@ -7,6 +7,7 @@ from backtalk import games
 from backtalk.models import Game, RuleVersion, Study
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
+from backtalk.studies import lock_study
 from backtalk_games.events import Json
 from backtalk_games.sketches.engine import SketchGame
 from backtalk_games.web.waiting import waits_unlocked
@@ -22,7 +23,7 @@ def sketch_versions(study: Study) -> QuerySet[RuleVersion]:
 @transaction.atomic
 def save_sketch(study: Study, game_name: str, name: str, parameters: Json, note: str = "") -> RuleVersion:
     """A new version of the game of that name, which is made if it is new. With no `name`, the next number."""
-    games.lock_study(study)
+    lock_study(study)
     game = next((one for one in study.games.all() if folded(one.name) == folded(game_name)), None)
     if game and game.engine != ENGINE:
         raise Refusal(f"The study's game {quoted(game.name)} is not a sketch. Choose another name.", "exists")
