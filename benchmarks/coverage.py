@@ -8,8 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from statistics import median
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from backtalk_analytics.statistics.contrasts import Observed, Verdict, contrast, judge
 from backtalk_analytics.statistics.differences import Sample, difference
@@ -21,6 +23,11 @@ from backtalk_games.web.recording import session_record
 Rng = np.random.Generator
 Draw = Callable[[Rng, int, int], tuple[Sample, Sample]]
 """Plays so many clusters of each version."""
+Play = Callable[[Rng, int], Any]
+"""Plays so many clusters of one version. It gives their totals, or totals and counts."""
+Columns = tuple[list[tuple[list[Observed], ...]], str]
+"""A comparison's games by column and version, and the measure that its aim would name."""
+Page = Callable[[Rng], Columns]
 
 
 @dataclass(frozen=True)
@@ -30,32 +37,32 @@ class World:
     is_share: bool = False
 
 
-def sample(totals, counts=1, name="") -> Sample:
+def sample(totals: ArrayLike, counts: ArrayLike = 1, name: str = "") -> Sample:
     pairs = zip(np.asarray(totals).tolist(), np.broadcast_to(counts, len(totals)).tolist(), strict=True)
     return {f"{name}{place}": pair for place, pair in enumerate(pairs)}
 
 
-def apart(first, second, change, is_share=False) -> World:
-    """No cluster plays both. Each function gives totals, or totals and counts."""
+def apart(first: Play, second: Play, change: float, is_share: bool = False) -> World:
+    """No cluster plays both."""
 
-    def side(play, rng, clusters, name):
+    def side(play: Play, rng: Rng, clusters: int, name: str) -> Sample:
         played = play(rng, clusters)
         return sample(*played, name) if isinstance(played, tuple) else sample(played, 1, name)
 
     return World(lambda rng, a, b: (side(first, rng, a, "a"), side(second, rng, b, "b")), change, is_share)
 
 
-def wins(first, second) -> World:
+def wins(first: float, second: float) -> World:
     return apart(
         lambda r, n: r.binomial(1, first, n), lambda r, n: r.binomial(1, second, n), second - first, True
     )
 
 
-def notes(first, second, likeness) -> World:
+def notes(first: float, second: float, likeness: float) -> World:
     """4 to 30 notes a game, whose outcomes have this correlation within a game."""
 
-    def play(share):
-        def some(rng, games):
+    def play(share: float) -> Play:
+        def some(rng: Rng, games: int) -> tuple[ArrayLike, ArrayLike]:
             counts, weight = rng.integers(4, 31, games), 1 / likeness - 1
             return rng.binomial(counts, rng.beta(share * weight, (1 - share) * weight, games)), counts
 
@@ -64,28 +71,28 @@ def notes(first, second, likeness) -> World:
     return apart(play(first), play(second), second - first, True)
 
 
-def lengths(first, second, sigma, least=0) -> World:
+def lengths(first: float, second: float, sigma: float, least: float = 0) -> World:
     """Log-normal, above a least length."""
 
-    def play(mean):
+    def play(mean: float) -> Play:
         return lambda rng, n: least + (mean - least) * rng.lognormal(-(sigma**2) / 2, sigma, n)
 
     return apart(play(first), play(second), second - first)
 
 
-def bells(change, spread) -> World:
+def bells(change: float, spread: float) -> World:
     return apart(lambda r, n: r.normal(40, 5, n), lambda r, n: r.normal(40 + change, spread, n), change)
 
 
-def counts(first, second) -> World:
+def counts(first: float, second: float) -> World:
     return apart(lambda r, n: r.poisson(first, n), lambda r, n: r.poisson(second, n), second - first)
 
 
-def ratings(first, second) -> World:
+def ratings(first: float, second: float) -> World:
     """From 1 to 5, by the four players of a game, who partly agree."""
 
-    def play(mean):
-        def some(rng, games):
+    def play(mean: float) -> Play:
+        def some(rng: Rng, games: int) -> tuple[ArrayLike, ArrayLike]:
             share = (mean - 1) / 4
             return 4 + rng.binomial(16, rng.beta(4 * share, 4 * (1 - share), games)), 4
 
@@ -94,10 +101,10 @@ def ratings(first, second) -> World:
     return apart(play(first), play(second), second - first)
 
 
-def groups(change, shared, is_share=False, most_games=4) -> World:
+def groups(change: float, shared: float, is_share: bool = False, most_games: int = 4) -> World:
     """Groups differ more than games do, and take to the change differently. Some play both versions."""
 
-    def draw(rng, a, b):
+    def draw(rng: Rng, a: int, b: int) -> tuple[Sample, Sample]:
         both = round(shared * min(a, b))
         habits, sides = rng.uniform(-1, 1, a + b - both), []
         for start, size, effect in ((0, a, 0), (a - both, b, change)):
@@ -117,7 +124,7 @@ def groups(change, shared, is_share=False, most_games=4) -> World:
 def paired(world: World, touched: float) -> World:
     """Bots on the same seeds: a game that the changed rule does not touch comes out the same."""
 
-    def draw(rng, a, b):
+    def draw(rng: Rng, a: int, b: int) -> tuple[Sample, Sample]:
         first, second = (list(side.values()) for side in world.draw(rng, a, a))
         second = [
             new if hit else old for old, new, hit in zip(first, second, rng.random(a) < touched, strict=True)
@@ -183,8 +190,8 @@ def made_up_games(rng: Rng, clusters: range, games: int) -> list[Observed]:
     return played
 
 
-def made_up(a: int, b: int, shared: int = 0, games: int = 1):
-    def page(rng):
+def made_up(a: int, b: int, shared: int = 0, games: int = 1) -> Page:
+    def page(rng: Rng) -> Columns:
         start = int(rng.integers(2**40))
         clusters = range(start, start + a), range(start + a - shared, start + a - shared + b)
         return [tuple(made_up_games(rng, some, games) for some in clusters)], "measure.length_2"
@@ -202,13 +209,13 @@ def bot_pool(game: str, bots: str | None) -> list[Metrics]:
     return pool
 
 
-def real(game: str, bots: str | None, *columns: tuple[int, int]):
+def real(game: str, bots: str | None, *columns: tuple[int, int]) -> Page:
     """Both versions draw their games from one pool of a real engine's."""
 
-    def page(rng):
+    def page(rng: Rng) -> Columns:
         pool = bot_pool(game, bots)
 
-        def side(name, games):
+        def side(name: str, games: int) -> list[Observed]:
             return [
                 Observed(f"{name}{n}", pool[k]) for n, k in enumerate(rng.integers(len(pool), size=games))
             ]
@@ -229,7 +236,7 @@ PAGES = {
 }
 
 
-def false_alarms(page, trials: int) -> list[float]:
+def false_alarms(page: Page, trials: int) -> list[float]:
     """Of pages on equal versions, those that call a change: with no aim, with one, and with no correction."""
     rng, alarms = np.random.default_rng(3), []
     for _ in range(trials):

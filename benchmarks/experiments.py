@@ -1,6 +1,6 @@
-"""One experiment on one `worker` process and on two, with the embedded broker and SQLite.
+"""One experiment on one `worker` process and on two, with the embedded broker.
 
-    uv run python benchmarks/experiments.py [--games 1000] [--runs 3]
+    uv run python benchmarks/experiments.py [--games 1000] [--runs 3] [--database URL]
 
 Four variants of Sneak are played by two seekers. The clock runs from the start of the experiment until it has
 finished, with the workers already up and warm. Every run must give the same rows. The pages are timed last.
@@ -16,15 +16,22 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import django
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
+    from backtalk.models import RuleVersion
+    from backtalk_analytics.experiments.models import Experiment
 
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 TARGET = 1.7
 PAGES = ("", "differences/", "nearest/?metric-1=turns&value-1=20", "variants/", "variants/1/")
 
 
-def run(version, games):
+def run(version: "RuleVersion", games: int) -> tuple["Experiment", float]:
     """The finished experiment, and its seconds."""
     from backtalk_analytics.experiments import running
     from backtalk_analytics.experiments.designing import design
@@ -39,7 +46,7 @@ def run(version, games):
     return experiment, experiment.finished_at.timestamp() - began
 
 
-def digest(experiment):
+def digest(experiment: "Experiment") -> str:
     from backtalk_analytics.experiments.downloads import TABLES
     from backtalk_analytics.experiments.reading import Reading
 
@@ -48,7 +55,7 @@ def digest(experiment):
     ).hexdigest()
 
 
-def time_pages(user, experiment):
+def time_pages(user: "User", experiment: "Experiment") -> None:
     from django.test import Client
 
     client = Client(headers={"host": "localhost"})
@@ -62,7 +69,7 @@ def time_pages(user, experiment):
         print(f"Page /{page.partition('?')[0]:14} {statistics.median(times) * 1000:5.0f} ms of CPU")
 
 
-def main(games, runs):
+def main(games: int, runs: int) -> None:
     from django.contrib.auth.models import User
     from django.core.management import call_command
 
@@ -99,10 +106,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--games", type=int, default=1000, help="for each variant")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--database", default="", help="the URL of an empty one, in place of SQLite")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        for name in ("DATABASE_URL", "CELERY_BROKER_URL", "BACKTALK_URL"):
+        for name in ("CELERY_BROKER_URL", "BACKTALK_URL"):
             os.environ.pop(name, None)
         os.environ.update(BACKTALK_HOME=home, DJANGO_SETTINGS_MODULE="backtalk.site.settings")
+        os.environ["DATABASE_URL"] = arguments.database
         django.setup()
         main(arguments.games, arguments.runs)

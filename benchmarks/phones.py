@@ -31,6 +31,10 @@ PATIENCE_SECONDS = 8.0
 TARGET_SECONDS = 1.5
 CSRF = secrets.token_hex(16)
 
+Entries = list[dict[str, object]]
+Calls = dict[str, float]
+"""When each round was called, by its key."""
+
 
 @dataclass
 class Device:
@@ -39,7 +43,9 @@ class Device:
     polls: str = ""
     connection: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
-    async def ask(self, port, path, events=None):
+    async def ask(
+        self, port: int, path: str, events: Entries | None = None
+    ) -> tuple[int, dict[str, str], str]:
         """One request on this device's kept-alive connection: (status, headers, body)."""
         self.connection = self.connection or await asyncio.open_connection("127.0.0.1", port)
         reader, writer = self.connection
@@ -57,10 +63,14 @@ class Device:
             self.hang_up()
         return int(first.split()[1]), headers, text
 
-    def hang_up(self):
+    def hang_up(self) -> None:
         if self.connection:
             self.connection[1].close()
         self.connection = None
+
+
+Table = tuple[int, Device, list[tuple[Device, str]]]
+"""Its session's id, its observer, and its seated phones with whom each suspects."""
 
 
 @dataclass
@@ -73,7 +83,9 @@ class Room:
     requests: int = 0
     expected: int = 0
 
-    async def ask(self, device, path, events=None):
+    async def ask(
+        self, device: Device, path: str, events: Entries | None = None
+    ) -> tuple[dict[str, str], str]:
         self.requests += 1
         try:
             status, headers, text = await device.ask(self.port, path, events)
@@ -85,7 +97,7 @@ class Room:
             self.errors.append(f"{status} {text[:100]}")
         return headers, text
 
-    async def observe(self, observer, session, called, seats, offset):
+    async def observe(self, observer: Device, session: int, called: Calls, seats: int, offset: float) -> None:
         await asyncio.sleep(ARRIVAL_SECONDS + 2 * POLL_SECONDS + offset)
         while (tapped := time.monotonic()) < self.until:
             key = secrets.token_hex(12)
@@ -95,7 +107,9 @@ class Room:
             await self.ask(observer, observer.sends_to, [entry])
             await asyncio.sleep(min(tapped + self.every, self.until) - time.monotonic())
 
-    async def play(self, phone, session, called, suspect, chance):
+    async def play(
+        self, phone: Device, session: int, called: Calls, suspect: str, chance: random.Random
+    ) -> None:
         cursor, seen, answer_at = "", set(), {}
         await asyncio.sleep(chance.uniform(0, ARRIVAL_SECONDS))
         while (began := time.monotonic()) < self.until + PATIENCE_SECONDS / 2:
@@ -113,10 +127,10 @@ class Room:
             await asyncio.sleep(max(began + POLL_SECONDS - time.monotonic(), POLL_SECONDS / 4))
 
 
-def lay_tables(phones, seats):
-    """For each table: its session's id, its observer, and its seated phones with whom each suspects."""
+def lay_tables(phones: int, seats: int) -> list[Table]:
     from django.core.management import call_command
     from django.db import connection
+    from django.test import Client
     from django.test.utils import override_settings
     from django.urls import reverse
 
@@ -125,7 +139,7 @@ def lay_tables(phones, seats):
     from tests.makers import make_user, pages_for
     from tests.night.hosted import Player, describe, open_table, url
 
-    def cookies(client):
+    def cookies(client: Client) -> str:
         return "; ".join(f"{name}={one.value}" for name, one in client.cookies.items() if "csrf" not in name)
 
     call_command("migrate", verbosity=0)
@@ -147,12 +161,9 @@ def lay_tables(phones, seats):
     return laid
 
 
-async def play_all(port, tables, seconds, every, together):
-    room, chance, tasks = (
-        Room(port, time.monotonic() + ARRIVAL_SECONDS + 2 * POLL_SECONDS + seconds, every),
-        random.Random(1),
-        [],
-    )
+async def play_all(port: int, tables: list[Table], seconds: float, every: float, together: bool) -> Room:
+    room = Room(port, time.monotonic() + ARRIVAL_SECONDS + 2 * POLL_SECONDS + seconds, every)
+    chance, tasks = random.Random(1), []
     for session, observer, seated in tables:
         called, offset = {}, 0 if together else chance.uniform(0, every)
         tasks.append(room.observe(observer, session, called, len(seated), offset))
@@ -161,7 +172,7 @@ async def play_all(port, tables, seconds, every, together):
     return room
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--phones", type=int, default=200)
     parser.add_argument("--seats", type=int, default=5, help="at each table")

@@ -39,7 +39,9 @@ def main() -> None:
         if "bulk" in options.only:
             bulk.measure(new_installation, options.sessions)
         if "experiment" in options.only:
-            subprocess.run([sys.executable, Path(__file__).parent.parent / "experiments.py"], check=True)
+            script = Path(__file__).parent.parent / "experiments.py"
+            database = ["--database", postgres.new_database()] if postgres else []
+            subprocess.run([sys.executable, script, *database], check=True)
 
 
 main()
