@@ -1,13 +1,17 @@
 """Versions, tasks, saving, suspicions and erasure."""
 
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 from django.test import Client
+from django.urls import reverse
 
 from backtalk import log, people, registry
 from backtalk.jobs.progress import silent
 from backtalk.jobs.runner import run_due_jobs
 from backtalk.joining.withdrawal import withdraw
-from backtalk.models import Participant, Suspicion
+from backtalk.models import Participant, Session, Suspicion
 from backtalk.refusal import Refusal
 from backtalk.registry import Moment
 from backtalk_games.web import example
@@ -16,6 +20,7 @@ from backtalk_surveys.forms import editing
 from backtalk_surveys.models import AFTER_PLAY, BEFORE_PLAY, InterviewNote, Response
 from backtalk_surveys.registration import add_example_forms
 from tests.games.web.plays import Phone, start
+from tests.joining.joined import joined_client
 from tests.makers import entry, finish, make_version, suspicion
 from tests.surveys.makers import begin, definition, likert, publish, respond, send, table, tasks
 
@@ -170,6 +175,22 @@ def test_answers_given_by_link_before_sitting_down_join_the_seat(study, game):
     assert tasks(game, "Red", Moment.BEFORE_PLAY)[0].done
     assert begin(form, game, "Red", BEFORE_PLAY) == early
     assert Response.objects.get().seat == seat
+
+
+@pytest.mark.parametrize(
+    ("answered", "minutes", "about"), [(False, 1, "t1"), (True, 1, "t2"), (False, 11, "t2")]
+)
+def test_a_link_opened_just_after_play_again_is_about_the_game_before(form, game, answered, minutes, about):
+    player = game.seats.get(name="Red").participant
+    finish(game)
+    if answered:
+        respond(form, game, "Red", fun=4)
+    again = table(form.study, "t2", "v2")
+    log.append_all(again, [entry("seat_change", seat="Blue", data={"participant": player.pseudonym})])
+    Session.objects.update(created_at=F("created_at") - timedelta(minutes=minutes))
+    phone, _ = joined_client(form.study, participant=player)
+    page = phone.get(reverse("form-link", args=[form.token]), follow=True)
+    assert page.context["response"].session.key == about
 
 
 def test_withdrawal_erases_their_words_and_their_name_and_a_late_send_stores_nothing(form, game):

@@ -1,5 +1,6 @@
 """The pages on which a player answers. The token in the address is all that lets them in."""
 
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlencode
 
@@ -23,8 +24,10 @@ from backtalk_surveys.forms.ready_made import When
 from backtalk_surveys.invitations import occasion_at, seat_with_secret
 from backtalk_surveys.models import AFTER_PLAY, BEFORE_PLAY, Form, Response
 from backtalk_surveys.pages.layout import lay_out
+from backtalk_surveys.suspicions import truth_is_out
 
 CLOSED = "This form is not taking answers now."
+JUST_BEGUN = timedelta(minutes=10)
 
 
 def _next(request: HttpRequest) -> str:
@@ -56,13 +59,21 @@ def seat_form(request: HttpRequest, pk: int, session: int, moment: str, secret: 
     return redirect(response_url(response, part=part, next=_next(request)))
 
 
-def _latest_seat(form: Form, player: Participant) -> Seat | None:
+def _seat_by_link(form: Form, player: Participant) -> Seat | None:
+    """Their latest seat. But "Play again" comes quickly, so answers owed for the game before come first."""
     since = timezone.now() - responses.SAME_SITTING
     lately = Q(session__played_at__gte=since) | Q(session__status=Status.RUNNING)
     seats = player.seats.filter(lately, session__in=form.study.sessions.all())
     if form.game_id:
         seats = seats.filter(session__version__game=form.game_id)
-    return seats.order_by("session__created_at").last()
+    if not (latest := seats.order_by("session__created_at").last()):
+        return None
+    just_begun = latest.session.created_at > timezone.now() - JUST_BEGUN and not truth_is_out(latest.session)
+    if just_begun and AFTER_PLAY in form.occasions:
+        before = seats.exclude(session__status=Status.RUNNING).order_by("session__created_at").last()
+        if before and not form.responses.filter(seat=before, occasion=AFTER_PLAY, finished=True).exists():
+            return before
+    return latest
 
 
 def _occasion_by_link(form: Form, seat: Seat | None) -> str:
@@ -79,7 +90,7 @@ def form_link(request: HttpRequest, token: str) -> HttpResponse:
         return _sorry(request, form.title, CLOSED)
     if not (player := current_player(request, form.study)):
         return redirect(join_url(form.study, request.path))
-    seat = _latest_seat(form, player)
+    seat = _seat_by_link(form, player)
     occasion = _occasion_by_link(form, seat)
     if seat and occasion == BEFORE_PLAY and not seat.session.running:
         seat = None  # That game is over, so this is about their next.
