@@ -218,23 +218,23 @@ def test_questionnaires_are_offered_at_each_moment_and_the_board_says_who_owes(
 
     def offered():
         board = observer.client.get(url("night", owner.study)).text
-        moments = re.findall(r">Q (\w+)<", red.poll().text)
-        assert re.findall(r"to answer: Q (\w+)", board) == moments
+        moments = re.findall(r">((?:Last game: )?Q \w+)<", red.poll().text)
+        assert re.findall(r"to answer: ((?:Last game: )?Q \w+)", board) == moments
         return moments
 
-    assert offered() == ["before_play"]
+    assert offered() == ["Q before_play"]
     assert (
         "still unanswered by Red."
         in observer.client.get(url("night-finish", owner.study, table.session_id)).text
     )
     observer.client.post(url("night-steer", owner.study, table.pk), {"kind": "play_over"})
-    assert offered() == ["before_reveal"]
+    assert offered() == ["Q before_reveal"]
     observer.log("reveal")
     assert offered() == []
     finish(table.session)
-    assert offered() == ["after_play"]
+    assert offered() == ["Q after_play"]
     hosting.play_again(table, owner, table.session_id)
-    assert offered() == ["after_play", "before_play"]
+    assert offered() == ["Last game: Q after_play", "Q before_play"]
 
 
 def test_finishing_fills_in_the_plain_role_and_who_knew_from_the_start(owner, table):

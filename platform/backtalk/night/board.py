@@ -1,6 +1,6 @@
 """What the live board says of a table. It holds no role and no answer, so any member may look."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from backtalk import registry
 from backtalk.models import Membership, Seat, Session
@@ -38,7 +38,8 @@ def open_tasks(state: PlayState, seats: list[Seat], previous: Session | None) ->
         earlier = list(previous.seats.filter(participant__in=people))
         tasks = registry.player_tasks(earlier, Moment.AFTER_PLAY) if earlier else {}
         for seat in earlier:
-            found[people[seat.participant_id or 0].pk][:0] = tasks[seat.pk]
+            owed = [replace(task, title=f"Last game: {task.title}") for task in tasks[seat.pk]]
+            found[people[seat.participant_id or 0].pk][:0] = owed
     return {pk: [task for task in tasks if not task.done] for pk, tasks in found.items()}
 
 
