@@ -179,6 +179,14 @@ def abandon(play: Play) -> None:
             _release(play)
 
 
+def abandon_without_engine(play: Play) -> None:
+    """Keep the log and the screens as they stand. Only an engine could say more of how the game ended."""
+    with locked(play):
+        _append(play, [Event.from_json(one) for one in play.held or ()])
+        edit_session(play.session, seed=play.seed)
+        _close(play, {"status": Status.ABANDONED})
+
+
 def _release(play: Play) -> None:
     _end(play, open_match(play), [Event.from_json(one) for one in play.held or ()])
 
@@ -201,11 +209,15 @@ def _end(play: Play, match: Match, events: list[Event]) -> None:
         },
     }
     edit_session(session, seed=play.seed)  # First, or the study's figures would be queued twice.
-    log.append_all(session, [{"key": secrets.token_hex(16), "kind": Kind.RESULT, "data": outcome}])
+    _close(play, outcome)
+    redraw(play, game)
+
+
+def _close(play: Play, outcome: Json) -> None:
+    log.append_all(play.session, [{"key": secrets.token_hex(16), "kind": Kind.RESULT, "data": outcome}])
     play.held = None
     _set_timers(play, {})
     play.screens.update(answering=False)
-    redraw(play, game)
 
 
 def _store(play: Play, match: Match, events: Sequence[Event]) -> None:
@@ -213,10 +225,14 @@ def _store(play: Play, match: Match, events: Sequence[Event]) -> None:
     known = rows.seat_names(session)
     if new := [seat_record(seat, play.bots) for seat in match.seats() if seat.name not in known]:
         add_seats(session, new)
+    _append(play, events)
+
+
+def _append(play: Play, events: Sequence[Event]) -> None:
     # Counted keys would tell a blind observer how many secret events lie between two public ones.
     entries = [event.as_json() | {"key": secrets.token_hex(16)} for event in events]
     for start in range(0, len(entries), limits.BATCH_EVENTS):
-        log.append_all(session, entries[start : start + limits.BATCH_EVENTS], author=ENGINE_AUTHOR)
+        log.append_all(play.session, entries[start : start + limits.BATCH_EVENTS], author=ENGINE_AUTHOR)
 
 
 def close_left_games() -> None:

@@ -1,5 +1,6 @@
 """Starting a play, and the people in its seats."""
 
+import logging
 import secrets
 import time
 from collections.abc import Sequence
@@ -22,6 +23,8 @@ from backtalk_games.web.folding import engine_of, parameters_of
 from backtalk_games.web.models import Device, Play, Screen, SoloLink
 from backtalk_games.web.recording import seat_record
 from backtalk_games.web.waiting import waits_unlocked
+
+logger = logging.getLogger(__name__)
 
 PERSON = "person"
 PLAYS_AN_HOUR = 600
@@ -172,7 +175,11 @@ def forget_participant(participant: Participant, **_: Any) -> None:
     """A screen holds copies of its player's suspicions, so it goes. A game cannot go on without it."""
     for seat in participant.seats.filter(session__play__isnull=False):
         play = Play.objects.get(session=seat.session_id)
-        running.abandon(play)
+        try:
+            running.abandon(play)
+        except Exception:  # The engine is gone, has changed or is faulty. None may hold up a withdrawal.
+            logger.exception("The engine of session %s could not end its game.", play.session_id)
+            running.abandon_without_engine(play)
         for screen in play.screens.filter(seat=seat.name):
             ShortCode.objects.filter(path=screen.get_absolute_url()).delete()
             screen.delete()

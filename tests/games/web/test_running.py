@@ -12,6 +12,7 @@ from backtalk.joining.withdrawal import withdraw
 from backtalk.models import Suspicion
 from backtalk_games.contract import Move
 from backtalk_games.match import Match
+from backtalk_games.micro_combat.engine import MicroCombat
 from backtalk_games.sneak.engine import Sneak
 from backtalk_games.web import running, seating
 from backtalk_games.web.folding import engine_log, parameters_of
@@ -236,6 +237,24 @@ def test_withdrawing_leaves_no_copy_of_a_players_notes_and_the_replay_works(stud
     assert "too eager" not in str([*kept, *play.session.events.values_list("data")])
     page = pages_for(owner).get(f"/studies/night/sessions/{play.session_id}/replay/")
     assert "The game is a draw" in page.text
+
+
+@pytest.mark.parametrize("closing", [False, True])
+@pytest.mark.parametrize("installed", [{}, {"sneak": MicroCombat}], ids=["uninstalled", "changed"])
+def test_a_withdrawal_ends_a_game_that_no_engine_can_open(study, request, monkeypatch, installed, closing):
+    play = start(study, ["person", "person"], max_turns=1)
+    person = study.participants.create(pseudonym="Quiet Otter")
+    seating.sit(play.screens.get(player=2), person)
+    if closing:
+        request.getfixturevalue("questions")
+        finish(play, cast_of(play))
+    monkeypatch.setattr("backtalk_games.web.folding.engines", lambda: installed)
+    withdraw(person)
+    play = Play.objects.get()
+    assert (study.participants.count(), play.session.status, play.held) == (0, "abandoned", None)
+    assert list(play.screens.exclude(seat="").values_list("player", flat=True)) == [1]
+    noted = Suspicion.objects.values_list("seat", flat=True)
+    assert set(noted) == ({play.screens.get(player=1).seat} if closing else set())
 
 
 def test_an_abandoned_game_still_offers_its_questionnaire(study, questions):
