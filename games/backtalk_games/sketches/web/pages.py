@@ -7,13 +7,14 @@ from django.db.models import Count
 from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from backtalk import registry
 from backtalk.access import Right
 from backtalk.limits import MB
-from backtalk.models import Membership
+from backtalk.models import Membership, RuleVersion
 from backtalk.pages.base import page_of, refusals_shown, show, study_page
 from backtalk.refusal import Refusal
 from backtalk_games.sketches.engine import SketchGame
@@ -24,8 +25,17 @@ from backtalk_games.sketches.web.versions import sketch_versions
 from backtalk_games.sketches.web.workbench import parameters_in
 from backtalk_games.web.access import find_screen
 
-# These are for games at a table. The game's own page has them.
-LINKS_LEFT_OUT = ("Play", "Rules", "Describe for logging")
+
+def _links(member: Membership, version: RuleVersion) -> list[tuple[str, str]]:
+    """A version's buttons, less those for games at a table, which the game's own page has."""
+    here = [member.study.slug, version.pk]
+    left_out = {
+        reverse("play-new", args=here),
+        reverse("night-setup", args=here),
+        reverse("game-rules", args=[version.game.engine]),
+    }
+    links = registry.links(registry.version_links, member, version)
+    return [(label, url) for label, url in links if url not in left_out]
 
 
 @study_page()
@@ -35,15 +45,7 @@ def sketch_list(request: HttpRequest, member: Membership) -> HttpResponse:
     played = study.sessions.filter(version__in=list(page)).order_by().values_list("version")
     counts = dict(played.annotate(Count("pk")))
     rows = [
-        {
-            "version": version,
-            "sessions": counts.get(version.pk, 0),
-            "links": [
-                link
-                for link in registry.links(registry.version_links, member, version)
-                if link[0] not in LINKS_LEFT_OUT
-            ],
-        }
+        {"version": version, "sessions": counts.get(version.pk, 0), "links": _links(member, version)}
         for version in page
     ]
     return show(

@@ -53,6 +53,12 @@ def test_saving_makes_a_game_and_then_its_next_versions(study):
     assert download.text == f"#const n = 1.\n{BAG}\n% This version sets n = 2.\n"
 
 
+def test_the_list_leaves_out_the_buttons_for_games_at_a_table(owner):
+    save(owner)
+    [row] = pages_for(owner).get(HERE).context["rows"]
+    assert {label for label, _ in row["links"]} == {"Workbench", "Ask the solver", "Experiment"}
+
+
 @pytest.mark.parametrize(
     ("given", "words"),
     [
