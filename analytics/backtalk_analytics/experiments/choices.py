@@ -14,7 +14,7 @@ from backtalk_analytics.experiments.plans import (
     VERSION,
     Target,
     brief,
-    factor_name,
+    factor_title,
 )
 from backtalk_analytics.experiments.plots import MOST_LINES
 from backtalk_analytics.experiments.reading import Reading
@@ -70,7 +70,7 @@ class Choices(forms.Form):
         factors = self.reading.plan.factors()
         if len(factors) < 2:
             return View(measure, next(iter(factors), VERSION), "", {})
-        names = {name: factor_name(name).capitalize() for name in factors}
+        names = {name: factor_title(name) for name in factors}
         widest = max(factors, key=lambda name: (len(factors[name]), name not in (VERSION, BOTS)))
         x = self.pick("x", "Against", names, widest)
         del names[x]

@@ -11,7 +11,7 @@ from backtalk_analytics.dashboards.wording import counted
 from backtalk_analytics.experiments import plots
 from backtalk_analytics.experiments.columns import Measure, describe, is_series
 from backtalk_analytics.experiments.models import Figure, Variant
-from backtalk_analytics.experiments.plans import factor_name, setting_name
+from backtalk_analytics.experiments.plans import factor_name, factor_title, setting_name
 from backtalk_analytics.experiments.reading import Gap, Reading, beyond_luck, trailing_gaps
 from backtalk_analytics.experiments.trailing import TURNS_LATER
 from backtalk_analytics.experiments.wording import amount, change, in_percent, span
@@ -91,7 +91,7 @@ def plot(reading: Reading, view: View) -> Panel:
         + f"Each point is {_games(list(points.values()))}; bars are 95% intervals."
         + f" The chart has the first {len(shown)} lines, and its rows have all." * (len(shown) < len(lines)),
         about.definition,
-        plots.along(levels[view.x], shown, (factor_name(view.x).capitalize(), about.label), percent),
+        plots.along(levels[view.x], shown, (factor_title(view.x), about.label), percent),
         [["variant", "settings", *FIGURE_COLUMNS]]
         + [[variant.number, variant.name, *_figure_cells(figure)] for variant, figure in points.items()],
         wide=True,

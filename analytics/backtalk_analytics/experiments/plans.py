@@ -107,7 +107,13 @@ def brief(value: Any) -> str:
 
 
 def factor_name(factor: str) -> str:
-    return factor.replace("_", " ").replace(".", ": ")
+    """In words. A name of two letters, such as hp, is an abbreviation."""
+    return factor.upper() if len(factor) == 2 else factor.replace("_", " ").replace(".", ": ")
+
+
+def factor_title(factor: str) -> str:
+    name = factor_name(factor)
+    return name[:1].upper() + name[1:]
 
 
 def setting_name(factor: str, value: Any) -> str:

@@ -22,7 +22,7 @@ from backtalk_analytics.experiments.lineups import (
 )
 from backtalk_analytics.experiments.models import Experiment, Figure, Variant
 from backtalk_analytics.experiments.pages import TEMPLATES, find_experiment
-from backtalk_analytics.experiments.plans import BOTS, VERSION, brief, factor_name
+from backtalk_analytics.experiments.plans import BOTS, VERSION, brief, factor_title
 from backtalk_analytics.experiments.reading import Gap, Reading, beyond_luck
 from backtalk_analytics.experiments.results import paired_variants
 from backtalk_analytics.experiments.saving import save_as_version
@@ -80,7 +80,7 @@ def _show(
             (title, reverse(name, args=[member.study.slug, experiment.pk])) for name, title in PAGES.items()
         ],
         levels=[
-            (factor_name(name).capitalize(), ("; " if name == BOTS else ", ").join(map(brief, values)))
+            (factor_title(name), ("; " if name == BOTS else ", ").join(map(brief, values)))
             for name, values in levels.items()
         ],
         panels=[(one, f"{request.path}charts/{one.key}.csv") for one in shown],

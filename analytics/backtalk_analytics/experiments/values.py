@@ -12,7 +12,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from backtalk.refusal import Refusal, quoted
-from backtalk_analytics.experiments.plans import MAX_VARIANTS, factor_name, spelled
+from backtalk_analytics.experiments.plans import MAX_VARIANTS, factor_title, spelled
 from backtalk_games.contract import Engine
 from backtalk_games.events import Json
 
@@ -44,7 +44,7 @@ class Knob:
     def label(self) -> str:
         """Its name in words, or its title where that is an abbreviation such as HP."""
         title: str = self.about.get("title", "")
-        return title if title.isupper() else factor_name(self.path).capitalize()
+        return title if title.isupper() else factor_title(self.path)
 
     @property
     def kind(self) -> str:

@@ -22,7 +22,7 @@ def test_from_the_form_through_progress_to_a_plot_and_a_replay(live_server, devi
     expect(page.locator("#plot .point")).to_have_count(3)
     page.get_by_label("Measure").select_option(label="Wins by position 1")
     page.get_by_role("button", name="Show").click()
-    expect(page.locator("#plot h2")).to_have_text("How does “Wins by position 1” depend on hp?")
+    expect(page.locator("#plot h2")).to_have_text("How does “Wins by position 1” depend on HP?")
     expect(page.locator("#plot .errorbar")).to_have_count(3)
     check_page(page, "experiment-plot")
 

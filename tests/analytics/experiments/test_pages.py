@@ -68,7 +68,7 @@ def test_a_plot_holds_the_other_factors_fixed(owner, combat):
     mean = sum(play_game(lineup, game_seed(1, index)).result.turns for index in range(5)) / 5
     assert panel.chart["data"][1]["y"][2] == mean
     rows = {row["settings"]: float(row["mean"]) for row in table(pages.get(f"{url}charts/plot.csv{query}"))}
-    assert (len(rows), rows["hp 9 · mechanic deck · faces 2-4"]) == (6, mean)
+    assert (len(rows), rows["HP 9 · mechanic deck · faces 2-4"]) == (6, mean)
 
 
 def test_every_link_works_whatever_is_asked_and_names_stay_text(study, owner):
@@ -124,7 +124,7 @@ def test_the_api_from_estimate_to_saved_version(owner, combat):
         api_for(owner),
         {"versions": [combat.pk], "grid": {"HP": "6-12 step 6", "mechanic": ["deck"]}, "games": 8},
     )
-    assert api.post(f"{API}estimate/", body).json()["variants"] == ["hp 6", "hp 12"]
+    assert api.post(f"{API}estimate/", body).json()["variants"] == ["HP 6", "HP 12"]
     assert "Did you mean mechanic?" in api.post(API, body | {"grid": {"mechanik": "die"}}).json()["detail"]
     assert api.post(API, body | {"grid": {"hp": "1-900"}}).status_code == 413
     nested = "[" * 400 + "]" * 400

@@ -148,7 +148,7 @@ def test_a_fault_names_its_game_and_spares_the_other_variants(combat, monkeypatc
         runner.run_due_jobs()
     status = running.status(experiment)
     assert (status.state, status.played) == ("stopped", 12)
-    assert status.error.startswith("Game 1 of “hp 6” (seed ")
+    assert status.error.startswith("Game 1 of “HP 6” (seed ")
     assert status.error.endswith("ZeroDivisionError “division by zero”.")
     running.resume(experiment)
     runner.run_due_jobs()
