@@ -1,8 +1,9 @@
 """A study's suspicions, knowledge or draws as one list, whose length is known without reading it all."""
 
+import json
 from typing import Any, NamedTuple
 
-from django.core.cache import cache
+from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -10,6 +11,7 @@ from backtalk.joining.withholding import withheld_suspicions
 from backtalk.models import Membership, Session, Study, Suspicion
 from backtalk.models.log import TypedRow
 from backtalk.records import Status
+from backtalk.studies import until_changed
 from backtalk.visibility import open_sessions, sees_live_secrets
 
 
@@ -19,9 +21,8 @@ def list_observations(member: Membership, model: type[TypedRow]) -> tuple[QueryS
     Sessions that are over change only with the study's revision, so they are looked through once for each.
     """
     study = member.study
-    key = f"observations:{model.__name__}:{study.pk}:{study.revision}:{study.changed_at.timestamp()}"
-    if (over := cache.get(key)) is None:
-        cache.set(key, over := _tally(study, model, study.sessions.exclude(status=Status.RUNNING)), None)
+    ended = study.sessions.exclude(status=Status.RUNNING)
+    over = until_changed(study, model.__name__, lambda: _tally(study, model, ended))
     running = _tally(study, model, open_sessions(member).filter(status=Status.RUNNING))
 
     # Joined to the sessions, the database can stop at the end of the page.
@@ -30,8 +31,8 @@ def list_observations(member: Membership, model: type[TypedRow]) -> tuple[QueryS
     )
     # Django would order by the row's copy of this id, and SQLite then visits every session before it sorts.
     rows = rows.order_by(RawSQL(f"{Session._meta.db_table}.id", []), "place")
-    if withheld := ",".join(filter(None, (over.withheld, running.withheld))):
-        rows = rows.exclude(pk__in=RawSQL(withheld, []))
+    if withheld := over.withheld + running.withheld:
+        rows = rows.exclude(pk__in=_as_one_parameter(withheld))
     if not sees_live_secrets(member):
         rows = rows.exclude(session__status=Status.RUNNING)
     return rows, over.listed + running.listed
@@ -39,11 +40,17 @@ def list_observations(member: Membership, model: type[TypedRow]) -> tuple[QueryS
 
 class _Tally(NamedTuple):
     listed: int
-    withheld: str
-    """Ids, written out as SQL: Django takes longer over thousands of parameters than over the rest of a page."""
+    withheld: list[int]
 
 
 def _tally(study: Study, model: type[TypedRow], sessions: QuerySet[Session]) -> _Tally:
     withheld = withheld_suspicions(study, sessions) if model is Suspicion else []
     stored = model._default_manager.filter(session__in=sessions).count()
-    return _Tally(stored - len(withheld), ",".join(f"{pk:d}" for pk in withheld))
+    return _Tally(stored - len(withheld), withheld)
+
+
+def _as_one_parameter(ids: list[int]) -> RawSQL:
+    """Thousands of parameters take longer to write and to plan than the rest of a page."""
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT value::bigint FROM json_array_elements_text(%s::json)", [json.dumps(ids)])
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids)])

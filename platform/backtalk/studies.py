@@ -1,10 +1,12 @@
 """Creating, changing and deleting studies."""
 
 import re
+from collections.abc import Callable
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils import timezone
@@ -17,6 +19,7 @@ from backtalk.models import Batch, Job, Role, Study
 from backtalk.refusal import Refusal, quoted
 
 EXAMPLE = "example"
+T = TypeVar("T")
 
 
 def lock_study(study: Study) -> None:
@@ -69,6 +72,12 @@ def delete_study(study: Study) -> None:
     """Hide the study at once. The worker's next sweep removes its rows, a few at a time."""
     study.jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED, ended_at=timezone.now())
     Study.objects.filter(pk=study.pk).update(batch=Batch.objects.create(discarded=True))
+
+
+def until_changed(study: Study, name: str, work_out: Callable[[], T]) -> T:
+    """Counts and ids that take a look at the whole study. Each process keeps them until `mark_changed`."""
+    key = f"{name}:{study.pk}:{study.revision}:{study.changed_at.timestamp()}"
+    return cast(T, cache.get_or_set(key, work_out, None))
 
 
 def mark_changed(study: Study) -> None:

@@ -109,3 +109,17 @@ def test_the_api(study, owner, ann):
     assert api.get(f"{base}/consents/?participant={ann.pk}").json()["results"] == [made]
     assert api.get("/api/v1/studies/other/consents/").json()["results"] == []
     assert api_for(add_member(study, "designer")).get(f"{base}/consents/").status_code == 403
+
+
+def test_the_consent_page_counts_newcomers_and_changes_of_mind(study, owner):
+    def counts():
+        return list(pages_for(owner).get("/studies/night/consent/").context["counts"].values())
+
+    text = consent.current_text(study)
+    assert counts() == [0, 0, 0, 0]
+    person = people.create_participant(study)
+    assert counts() == [0, 0, 0, 1]
+    consent.record_consent(person, text, analysis=True, quotation=True, newcomer=True)
+    assert counts() == [1, 1, 0, 0]
+    consent.record_consent(person, text, analysis=False, quotation=False)
+    assert counts() == [0, 0, 1, 0]

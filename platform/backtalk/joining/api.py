@@ -76,7 +76,7 @@ class ConsentFilter(filters.FilterSet):  # type: ignore[misc]
 
 
 class Consents(AddOnly):
-    """Every answer on consent, oldest first; a person's latest holds. One added here was given on paper."""
+    """Every answer on consent, as recorded; a person's latest `given_at` holds. One added here was given on paper."""
 
     model = Consent
     serializer_class = ConsentSerializer
@@ -84,4 +84,4 @@ class Consents(AddOnly):
     filterset_class = ConsentFilter
 
     def rows(self) -> QuerySet[Consent]:
-        return Consent.objects.filter(text__study=self.study).select_related("text")
+        return Consent.objects.filter(text__study=self.study).select_related("text").order_by("pk")

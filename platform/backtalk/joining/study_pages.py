@@ -14,8 +14,9 @@ from django.utils import timezone
 from backtalk import limits
 from backtalk.access import Right
 from backtalk.joining import consent, merging, withdrawal
-from backtalk.models import Membership, Participant, Study
+from backtalk.models import Consent, Membership, Participant, Study
 from backtalk.pages.base import posted, refusals_shown, show, study_page
+from backtalk.studies import until_changed
 
 
 class TextForm(forms.Form):
@@ -25,6 +26,17 @@ class TextForm(forms.Form):
         widget=forms.Textarea({"rows": 12}),
         help_text="Plain text. Say who runs the study, how to reach them, and how long the data is kept.",
     )
+
+
+def _head_counts(study: Study) -> dict[str, int]:
+    answered = study.participants.filter(consents__isnull=False).distinct().count()
+    declined = consent.declining(study).count()
+    return {
+        "agree to analysis": answered - declined,
+        "may be quoted": consent.quotable(study).count(),
+        "declined analysis": declined,
+        "no answer on record": study.participants.count() - answered,
+    }
 
 
 @study_page(post=Right.RESEARCH)
@@ -39,14 +51,9 @@ def consent_texts(request: HttpRequest, member: Membership) -> HttpResponse:
             text = consent.publish_text(study, form.cleaned_data["text"])
             messages.success(request, f"{text} is published.")
             return redirect("consent", study.slug)
-    answered = study.participants.filter(consents__isnull=False).distinct().count()
-    declined = consent.declining(study).count()
-    counts = {
-        "agree to analysis": answered - declined,
-        "may be quoted": consent.quotable(study).count(),
-        "declined analysis": declined,
-        "no answer on record": study.participants.count() - answered,
-    }
+    # A newcomer changes no figure, and so not the study's revision.
+    sizes = study.participants.count(), Consent.objects.filter(text__study=study).count()
+    counts = until_changed(study, "consents:{}:{}".format(*sizes), lambda: _head_counts(study))
     context = {"form": form, "texts": texts, "current": current, "counts": counts}
     return show(request, member, "backtalk/joining/consent_texts.html", **context)
 
