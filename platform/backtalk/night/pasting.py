@@ -127,7 +127,13 @@ def _columns(headers: list[str], rows: list[list[str]], name: str) -> tuple[int,
                 f"{quoted(name)}: if {quoted(rows[0][0])} is a title, take it out; else give its count."
             )
         count_first = numbers[:1] == [0] and 1 not in numbers and all(len(cells) > 1 for cells in rows)
-        return (1, 0) if count_first else (0, 1)
+        value_at, count_at = (1, 0) if count_first else (0, 1)
+        if count_at in numbers and set(numbers) - {value_at, count_at}:
+            raise Refusal(
+                f"{quoted(name)}: several columns hold numbers. Add a row of headers, with “count” above "
+                "the one that says how many there are of each."
+            )
+        return value_at, count_at
     names = [folded(header) for header in headers]
     count_at = next((names.index(one) for one in COUNT_HEADERS if one in names), -1)
     value_at = next((names.index(one) for one in VALUE_HEADERS if one in names), int(count_at == 0))
