@@ -20,7 +20,8 @@ def test_a_sketch_goes_from_a_file_to_a_remote_testers_questionnaire(live_server
         "mimeType": "text/plain",
         "buffer": text.replace("\n", "\r\n").encode("utf-16"),
     }
-    expect(page.locator("#problems")).to_contain_text("The sketch has no events")
+    expect(page.locator("#problems")).to_contain_text("Type the rules or upload a file")
+    expect(page.locator("#game")).to_be_hidden()
     page.locator("#file").set_input_files(file)
     expect(page.locator("#problems")).to_contain_text("Line 11 “ is a curly quote")
     mended = text.replace("“", '"').replace("”", '"')

@@ -59,6 +59,13 @@ function report(inPlay = []) {
   fill(byId("problems"), all.length ? all.map(row) : html("p", { class: "notice success" }, "No faults found."));
 }
 
+function invite() {
+  report.shown = null;
+  editor.mark([]);
+  byId("problems").removeAttribute("aria-busy");
+  fill(byId("problems"), html("p", { class: "notice" }, "Type the rules or upload a file. The game appears as you write."));
+}
+
 async function step(state, events) {
   const answer = await post(settings.step, { ...onBoard, state: state.join("\n"), events: events.join("\n") });
   warn(answer.errors ? inWords(answer.errors[0]) : "");
@@ -80,6 +87,8 @@ const draw = mount(byId("game"), { live: true, move: trial.move, say() {}, music
 async function check() {
   if (checking) return;
   const asked = typed();
+  byId("game").hidden = !asked.source.trim();
+  if (byId("game").hidden) return invite();
   checking = true;
   byId("problems").setAttribute("aria-busy", "true");
   const answer = await post(settings.check, asked);
