@@ -86,6 +86,15 @@ def test_the_fate_dice_give_their_author_s_chi_squares(command, report, owner):
     assert "The counts from “Blue” are further from what is declared than luck explains." in page
 
 
+def test_the_opening_answer_names_impossible_draws_even_when_the_counts_look_fair(report):
+    said = report(
+        sessions="session\n1",
+        sources="source,value,count\nBag,A,1\nBag,B,2\nBag,C,3",
+        draws="session,source,value\n1,Bag,C\n1,Bag,Z\n1,Bag,B",
+    )
+    assert "Is anything off?\n  1 draw could not have come from what is declared. Luck could give" in said
+
+
 def test_the_most_specific_declaration_wins(report):
     found = report(
         "--json",

@@ -44,6 +44,8 @@ def _overview(figures: Figures) -> Panel:
     ordered = [source for source in sources if source["clumping"] and source["clumping"]["p"] is not None]
     uneven = [source for source in tested if beyond_luck(source)]
     clumpy = [source for source in ordered if beyond_luck(source["clumping"])]
+    if flagged := figures["flagged"]:
+        sentences.append(f"{counted(flagged, 'draw')} could not have come from what is declared.")
     if uneven:
         sentences.append(
             f"The counts from {_names(uneven)} are further from what is declared than luck explains."
