@@ -22,9 +22,9 @@ def moves(figures: Figures) -> Panel:
         f"{routes['moves']['mean']:.1f} on average, where the shortest route took {routes['shortest']['mean']:.1f}: "
         f"{routes['extra']['mean']:.1f} were wasted. "
         f"Knowing where the key and the goal lay, it would take {routes['direct']['mean']:.1f}.",
-        basis(routes["extra"], "run", ".1f"),
+        f"Wasted moves: {basis(routes['extra'], 'run', '.1f')}",
         "Runs that opened their goal, and so the quicker of each race. The shortest route visits the same gates in "
-        "the same order, on the path sets that the player had. The interval is of the wasted moves.",
+        "the same order, on the path sets that the player had.",
         own_charts.routes(routes["counts"]),
         rows_of(routes["counts"], "shortest", "moves", "runs"),
     )
