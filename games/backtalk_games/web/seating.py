@@ -34,9 +34,8 @@ def _read_seats(version: RuleVersion, seats: Sequence[str]) -> list[str]:
     """From "person" or a bot's name for each player, to a Play's lineup."""
     engine, players = engine_of(version), parameters_of(version).players
     if len(seats) != players:
-        raise Refusal(
-            f"Name who plays in each seat. This rule version has {players}, and you named {len(seats)}."
-        )
+        wanted = "one player" if players == 1 else f"{players} players"
+        raise Refusal(f"This rule version is for {wanted}, not {len(seats)}.")
     try:
         names = [find_name(seat, [PERSON, *engine.bots], "kind of player") for seat in seats]
     except SettingsError as error:
