@@ -1,6 +1,5 @@
 """A play from its first move to its result. Each step locks the session, folds its log and appends to it."""
 
-import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -214,7 +213,7 @@ def _end(play: Play, match: Match, events: list[Event]) -> None:
 
 
 def _close(play: Play, outcome: Json) -> None:
-    log.append_all(play.session, [{"key": secrets.token_hex(16), "kind": Kind.RESULT, "data": outcome}])
+    log.append_all(play.session, [log.keyed(Kind.RESULT, data=outcome)])
     play.held = None
     _set_timers(play, {})
     play.screens.update(answering=False)
@@ -230,7 +229,7 @@ def _store(play: Play, match: Match, events: Sequence[Event]) -> None:
 
 def _append(play: Play, events: Sequence[Event]) -> None:
     # Counted keys would tell a blind observer how many secret events lie between two public ones.
-    entries = [event.as_json() | {"key": secrets.token_hex(16)} for event in events]
+    entries = [log.keyed(**event.as_json()) for event in events]
     for start in range(0, len(entries), limits.BATCH_EVENTS):
         log.append_all(play.session, entries[start : start + limits.BATCH_EVENTS], author=ENGINE_AUTHOR)
 

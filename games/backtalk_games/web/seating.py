@@ -163,7 +163,7 @@ def sit(screen: Screen, participant: Participant) -> None:
             "participant": participant.pseudonym,
             "fields": seat.fields | {"earlier plays": str(earlier.count())},
         }
-        entry = {"key": secrets.token_hex(16), "kind": Kind.SEAT_CHANGE, "seat": seat.name, "data": change}
+        entry = log.keyed(Kind.SEAT_CHANGE, seat=seat.name, data=change)
         log.append_all(session, [entry])
 
 

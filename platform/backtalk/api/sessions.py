@@ -1,6 +1,5 @@
 """Sessions and their seats."""
 
-import secrets
 from typing import Any
 
 from django.db.models import QuerySet
@@ -66,8 +65,8 @@ class SeatSerializer(RecordSerializer):
             raise serializers.ValidationError({"name": "The log uses it, so it cannot change."})
         if "participant" in validated_data:
             validated_data["participant"] = validated_data["participant"]["pseudonym"]
-        entry = {"key": secrets.token_hex(16), "kind": Kind.SEAT_CHANGE, "seat": instance.name}
-        log.append_all(instance.session, [entry | {"data": validated_data}], member_of(self))
+        entry = log.keyed(Kind.SEAT_CHANGE, seat=instance.name, data=validated_data)
+        log.append_all(instance.session, [entry], member_of(self))
         instance.refresh_from_db()
         return instance
 

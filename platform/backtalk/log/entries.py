@@ -1,5 +1,6 @@
 """What a sender hands to the log, and what it gets back."""
 
+import secrets
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Any
@@ -33,6 +34,11 @@ class Entry(Payload):
     reason: Text = ""
     transcribed: Annotated[bool, Field(description="Typed in from paper, and so never late.")] = False
     fields: dict[Name, Text] = {}
+
+
+def keyed(kind: str, **more: Any) -> dict[str, Any]:
+    """An entry that the server makes itself, under a new key."""
+    return {"key": secrets.token_hex(16), "kind": kind} | more
 
 
 class Outcome(StrEnum):

@@ -9,7 +9,6 @@ from backtalk import log, sessions
 from backtalk.models import Membership, Session
 from backtalk.night import observing, seating, shuffles
 from backtalk.night.hosting import UNNAMED_GROUP
-from backtalk.night.kinds import keyed
 from backtalk.night.play_state import hold, run_by_engine
 from backtalk.records import Kind
 from backtalk.refusal import Refusal
@@ -31,7 +30,7 @@ def end_game(session: Session, member: Membership, result: dict[str, Any]) -> No
         for name, value in result["seats"][seat.name].items():
             setattr(seat, name, value)
     seating.settle_starting_knowledge(session, seats)
-    log.append_all(session, [keyed(Kind.RESULT, data=result)], member)
+    log.append_all(session, [log.keyed(Kind.RESULT, data=result)], member)
     if ungrouped and (group := _group_of_the_same_people(session)):
         # Their earlier games of this evening move too, so that the group is not split.
         for one in session.study.sessions.filter(group=session.group, locked=False):

@@ -1,6 +1,5 @@
 """The kinds of event that a playtest night adds to the log, and their data."""
 
-import secrets
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -75,11 +74,6 @@ PAYLOADS: dict[str, type[Payload]] = {
     Logged.ROUND: RoundData,
     Logged.SCORE: ScoreData,
 }
-
-
-def keyed(kind: str, **more: Any) -> dict[str, Any]:
-    """An entry that the server makes itself, under a new key."""
-    return {"key": secrets.token_hex(12), "kind": kind} | more
 
 
 def question_of(called: EventRecord) -> str:

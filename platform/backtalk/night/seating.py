@@ -12,7 +12,7 @@ from backtalk import log
 from backtalk.limits import BATCH_EVENTS
 from backtalk.models import Membership, Participant, Seat, Session
 from backtalk.night.description import Description, Fact, GameRole
-from backtalk.night.kinds import PLAYER_AUTHOR, SETUP_AUTHOR, keyed, said
+from backtalk.night.kinds import PLAYER_AUTHOR, SETUP_AUTHOR, said
 from backtalk.night.play_state import hold, play_state, standing_events
 from backtalk.night.setups import description_of
 from backtalk.records import Kind, folded
@@ -44,7 +44,7 @@ def seat_person(
     freed = session.events.filter(kind=Kind.SEAT_CHANGE, seat=seat.name, turn__gt=0)
     turn = play_state(session).turn if member or freed.exists() else 0
     entries = [
-        keyed(Kind.SEAT_CHANGE, turn=turn, seat=name, data={"participant": pseudonym})
+        log.keyed(Kind.SEAT_CHANGE, turn=turn, seat=name, data={"participant": pseudonym})
         for name, pseudonym in changes.items()
     ]
     log.append_all(session, entries, member, author=PLAYER_AUTHOR)
@@ -64,7 +64,7 @@ def set_roles(session: Session, roles: Mapping[str, str], member: Membership) ->
     """`roles` is by seat."""
     description = description_of(session.version)
     entries = [
-        keyed(Kind.SEAT_CHANGE, turn=0, seat=seat, data=role_values(description, role))
+        log.keyed(Kind.SEAT_CHANGE, turn=0, seat=seat, data=role_values(description, role))
         for seat, role in roles.items()
     ]
     log.append_all(session, entries, member)
@@ -114,11 +114,11 @@ def settle_starting_knowledge(session: Session, seats: list[Seat] | None = None)
         if event.author == SETUP_AUTHOR
     }
     entries = [
-        keyed(Kind.RETRACTION, turn=0, seat=pair[0], corrects=key, reason="The seat's role changed.")
+        log.keyed(Kind.RETRACTION, turn=0, seat=pair[0], corrects=key, reason="The seat's role changed.")
         for pair, key in given.items()
         if pair not in due
     ] + [
-        keyed(Kind.KNOWLEDGE, turn=0, seat=seat, data={"fact": fact, "channel": FROM_THE_START})
+        log.keyed(Kind.KNOWLEDGE, turn=0, seat=seat, data={"fact": fact, "channel": FROM_THE_START})
         for seat, fact in due
         if (seat, fact) not in given
     ]

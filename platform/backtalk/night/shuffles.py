@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from backtalk import log
 from backtalk.models import Session
-from backtalk.night.kinds import Logged, keyed, said
+from backtalk.night.kinds import Logged, said
 from backtalk.night.play_state import standing_events
 from backtalk.records import EventRecord, Kind, folded
 
@@ -61,7 +61,7 @@ def renumber_draws(session: Session) -> None:
 def _renumber(session: Session, draw: EventRecord, shuffle: int) -> None:
     kept = {name: getattr(draw, name) for name in ("turn", "seat", "transcribed", "fields")}
     reason = "Renumbered, because the deck's reshuffles changed."
-    correction = keyed(
+    correction = log.keyed(
         Kind.DRAW, corrects=draw.key, reason=reason, data=draw.data | {"shuffle": shuffle}, **kept
     )
     # It stays its observer's entry, which they can still undo.

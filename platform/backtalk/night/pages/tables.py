@@ -14,14 +14,14 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from backtalk import codes, games, people
+from backtalk import codes, games, log, people
 from backtalk.access import Right
 from backtalk.after_play import asked_after
 from backtalk.joining import consent
 from backtalk.links import public_url
 from backtalk.models import Membership, Participant
 from backtalk.night import board, hosting, limits, observing, seating, setups
-from backtalk.night.kinds import Logged, keyed
+from backtalk.night.kinds import Logged
 from backtalk.night.models import Table
 from backtalk.night.pages.game_form import GameForm
 from backtalk.night.pages.polling import if_changed
@@ -153,7 +153,7 @@ def steer(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     again = any(one.kind == kind and one.at and timezone.now() - one.at < DOUBLE_TAP for one in state.marks)
     if kind in (Logged.ROUND, Logged.PLAY_OVER, Kind.REVEAL) and not (state.locked or again):
         data = {"claim": request.POST.get(f"claim-{pk}", "")} if kind == Logged.ROUND else {}
-        entry = keyed(kind, turn=state.turn, data=data)
+        entry = log.keyed(kind, turn=state.turn, data=data)
         if refusal := observing.record(table.session, member, [entry])[0].refusal:
             messages.error(request, str(refusal))
     return _back(request, member, table)
