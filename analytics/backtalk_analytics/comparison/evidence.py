@@ -16,6 +16,7 @@ from backtalk_analytics.comparison.figures import Bots, People
 from backtalk_analytics.experiments.rule_versions import bot_games
 from backtalk_analytics.measures.catalogue import measure_of
 from backtalk_analytics.measures.contrasts import Observed, Sides
+from backtalk_analytics.measures.logs import measured_kinds
 from backtalk_analytics.measures.ratings import scale_ends
 from backtalk_analytics.measures.tallies import (
     Tallies,
@@ -62,7 +63,9 @@ def _with_engine(measured: Measured, game: Engine[Any]) -> Measured:
     )
 
 
-MEASURED = Summariser("versions", None, Measured, _measure, with_engine=_with_engine)
+MEASURED = Summariser(
+    "versions", None, Measured, _measure, with_engine=_with_engine, kinds_in=lambda ids: measured_kinds()
+)
 """The dashboard of that kind stores the same summaries."""
 Game = Played[Measured]
 

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from backtalk.records import Kind, SeatRecord, SessionRecord, folded
 from backtalk_analytics.statistics.balance import Company, read_results
-from backtalk_analytics.statistics.diffusion.knowledge import read_knowledge
+from backtalk_analytics.statistics.diffusion.knowledge import READERS, read_knowledge
 from backtalk_analytics.statistics.draws.reading import read_draws
+from backtalk_analytics.statistics.notes import KINDS as NOTE_KINDS
 from backtalk_analytics.statistics.notes import (
     Observers,
     ScoredNote,
@@ -18,7 +19,14 @@ from backtalk_analytics.statistics.notes import (
     score_notes,
 )
 from backtalk_analytics.statistics.played import Played
+from backtalk_analytics.statistics.standings import SCORE_KINDS
 from backtalk_analytics.statistics.strength.reading import EVENT_KINDS, How, logged_cards
+
+
+def measured_kinds() -> tuple[str, ...]:
+    """The kinds of event that any measure of a log reads."""
+    own = (kind for reader in READERS for kind in reader.event_kinds)
+    return (*NOTE_KINDS, Kind.KNOWLEDGE, *EVENT_KINDS, *SCORE_KINDS, *own)
 
 
 class Log:

@@ -43,6 +43,8 @@ class Summariser(Generic[S]):
     """For a session that an engine played to its end: completes the summary from the replayed game."""
     depends_on: int = field(default=0, kw_only=True)
     """A digest of whatever `summarise` reads besides the session."""
+    kinds_in: Callable[[Collection[int]], Collection[str] | None] | None = field(default=None, kw_only=True)
+    """In place of `event_kinds`, where they depend on the sessions, which are given by id. Moves are most of a log."""
 
 
 @dataclass(frozen=True)

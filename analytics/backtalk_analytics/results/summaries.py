@@ -1,9 +1,10 @@
 """Each session's summary, made again only when the session or the code has changed."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -12,6 +13,7 @@ from django.dispatch import receiver
 from pydantic import TypeAdapter
 
 from backtalk import plugins
+from backtalk.db.bulk_insert import insert_rows
 from backtalk.db.rows import SESSIONS_AT_ONCE, one_moment, with_seats
 from backtalk.jobs.progress import Progress
 from backtalk.models import Session
@@ -21,7 +23,9 @@ from backtalk.refusal import Refusal
 from backtalk_analytics.models import SessionSummary
 from backtalk_analytics.results.analyses import ANALYSES, Summariser
 from backtalk_analytics.results.code_version import code_version
+from backtalk_analytics.statistics.grouping import grouped
 from backtalk_analytics.statistics.played import Played, in_units
+from backtalk_analytics.statistics.shared_readings import one_log
 from backtalk_games.web.folding import MISFIT, engine_events, engine_of, parameters_of
 
 S = TypeVar("S")
@@ -29,11 +33,15 @@ S = TypeVar("S")
 MANY = 100
 """So many sessions of a chunk with no summary are a sign that all the dashboards lack theirs."""
 
-COLUMNS = [
-    one.name
+BESIDE_DASHBOARDS: list[Summariser[Any]] = []
+"""Other summaries that each study needs after a change."""
+
+VERSION_ORDER = ("version__game", "version__rank", "version")
+COLUMNS = {
+    one.name: {"game": "version__game__name", "version": "version__name"}.get(one.name, one.name)
     for one in fields(Played)
-    if one.name not in ("summary", "game", "version", "version_order", "few_groups")
-]
+    if one.name not in ("summary", "version_order", "few_groups")
+}
 
 
 class NotSummarised(Exception):
@@ -50,16 +58,17 @@ def discard_summaries(sessions: list[int], **_: Any) -> None:
 
 
 @transaction.atomic
-def _store(summaries: list[SessionSummary]) -> None:
-    """One whose session has changed since it was read is dropped: it may hold what was just erased."""
-    sessions = Session.with_hidden.select_for_update().filter(pk__in=[one.session_id for one in summaries])
+def _store(summaries: Sequence[tuple[Session, str, str, str]]) -> None:
+    """Each is a session, a kind, a stamp and the data.
+
+    One whose session has changed since it was read is dropped: it may hold what was just erased.
+    """
+    sessions = Session.with_hidden.select_for_update().filter(pk__in={one[0].pk for one in summaries})
     revisions = dict(sessions.values_list("pk", "revision"))
-    SessionSummary.objects.bulk_create(
-        [one for one in summaries if revisions.get(one.session_id) == one.session.revision],
-        update_conflicts=True,
-        unique_fields=["session", "kind"],
-        update_fields=["stamp", "data"],
-    )
+    rows = [(row.pk, *rest) for row, *rest in summaries if revisions.get(row.pk) == row.revision]
+    for kind, some in grouped(rows, itemgetter(1)).items():
+        SessionSummary.objects.filter(kind=kind, session__in=[one[0] for one in some]).delete()
+    insert_rows(SessionSummary, ("session_id", "kind", "stamp", "data"), rows)
 
 
 def _summary(analysis: Summariser[S], row: Session, record: SessionRecord, narrow: bool) -> S:
@@ -80,14 +89,23 @@ def _codec(summary_type: type[S]) -> TypeAdapter[S]:
     return TypeAdapter(summary_type)
 
 
-def _stamp(analysis: Summariser[Any], session: Session) -> str:
-    return f"{code_version()}.{analysis.depends_on}.{session.revision}"
+def _stamp(analysis: Summariser[Any], revision: int) -> str:
+    return f"{code_version()}.{analysis.depends_on}.{revision}"
 
 
-def _stored(analysis: Summariser[Any], sessions: dict[int, Session]) -> dict[int, str]:
-    rows = SessionSummary.objects.filter(kind=analysis.kind, session__in=sessions)
+def _stored(analysis: Summariser[Any], revisions: Mapping[int, int]) -> dict[int, str]:
+    rows = SessionSummary.objects.filter(kind=analysis.kind, session__in=revisions)
     found = rows.values_list("session", "stamp", "data")
-    return {pk: data for pk, stamp, data in found if stamp == _stamp(analysis, sessions[pk])}
+    return {pk: data for pk, stamp, data in found if stamp == _stamp(analysis, revisions[pk])}
+
+
+def _kinds_to_read(
+    analyses: Sequence[Summariser[Any]], ids: Collection[int], engine: bool
+) -> set[str] | None:
+    wanted = [one.kinds_in(ids) if one.kinds_in else one.event_kinds for one in analyses]
+    if None in wanted or (engine and any(one.with_engine for one in analyses)):
+        return None
+    return {kind for kinds in wanted for kind in kinds or ()}
 
 
 def _make(
@@ -96,52 +114,51 @@ def _make(
     """Reads each log once for all these analyses. Returns the first one's summaries."""
     with one_moment():
         pairs = with_seats(Session.with_hidden.filter(pk__in=ids))
-    fresh: list[SessionSummary] = []
-    for has_engine in (False, True):
-        some = [pair for pair in pairs if bool(pair[0].version.game.engine) is has_engine]
-        whole = len(analyses) > 1 or (has_engine and analyses[0].with_engine is not None)
-        for row, record in with_usable_events(some, None if whole else analyses[0].event_kinds):
+    fresh = []
+    for has_engine, some in grouped(pairs, lambda pair: bool(pair[0].version.game.engine)).items():
+        for row, record in with_usable_events(some, _kinds_to_read(analyses, ids, has_engine)):
             tick()
-            for one in analyses:
-                summary = _summary(one, row, record, whole)
-                data = _codec(one.summary_type).dump_json(summary, exclude_defaults=True).decode()  # type: ignore[arg-type]
-                fresh.append(SessionSummary(session=row, kind=one.kind, stamp=_stamp(one, row), data=data))
+            with one_log():
+                for one in analyses:
+                    summary = _summary(one, row, record, narrow=len(analyses) > 1)
+                    data = _codec(one.summary_type).dump_json(summary, exclude_defaults=True).decode()  # type: ignore[arg-type]
+                    fresh.append((row, one.kind, _stamp(one, row.revision), data))
     _store(fresh)
-    return {one.session_id: one.data for one in fresh if one.kind == analyses[0].kind}
+    return {row.pk: data for row, kind, _, data in fresh if kind == analyses[0].kind}
 
 
-def _also_due(analysis: Summariser[Any], sessions: dict[int, Session]) -> list[Summariser[Any]]:
+def _also_due(analysis: Summariser[Any], revisions: Mapping[int, int]) -> list[Summariser[Any]]:
     """After an import or an upgrade every dashboard's job is queued, and each would read the same logs again."""
-    if len(sessions) < MANY:
+    if len(revisions) < MANY:
         return []
-    others = (one for one in ANALYSES.values() if not one.engine and one is not analysis)
-    return [one for one in others if len(_stored(one, sessions)) < len(sessions)]
+    others = [*BESIDE_DASHBOARDS, *(one for one in ANALYSES.values() if not one.engine)]
+    return [one for one in others if one is not analysis and len(_stored(one, revisions)) < len(revisions)]
 
 
 def summarised(
     analysis: Summariser[S], sessions: QuerySet[Session], progress: Progress, with_others: bool = False
 ) -> list[Played[S]]:
-    rows = list(sessions.select_related("version__game").order_by("pk"))
+    rows = list(sessions.order_by("pk").values_list("pk", "revision", *VERSION_ORDER, *COLUMNS.values()))
     played: list[Played[S]] = []
+    read = _codec(analysis.summary_type).validate_json  # type: ignore[arg-type]
     for start in range(0, len(rows), SESSIONS_AT_ONCE):
-        some = {row.pk: row for row in rows[start : start + SESSIONS_AT_ONCE]}
+        some = rows[start : start + SESSIONS_AT_ONCE]
+        revisions = {pk: revision for pk, revision, *_ in some}
         tick = partial(progress, start / len(rows), f"Session {start + 1:,} of {len(rows):,}")
-        texts = _stored(analysis, some)
+        texts = _stored(analysis, revisions)
         tick()
-        if changed := {pk: row for pk, row in some.items() if pk not in texts}:
+        if changed := {pk: revision for pk, revision in revisions.items() if pk not in texts}:
             if progress is in_a_request:
                 raise NotSummarised
             others = _also_due(analysis, changed) if with_others else []
             texts |= _make([analysis, *others], changed, tick)
         played += [
             Played(
-                summary=_codec(analysis.summary_type).validate_json(texts[pk]),  # type: ignore[arg-type]
-                game=row.version.game.name,
-                version=row.version.name,
-                version_order=(row.version.game_id, row.version.rank, row.version_id),
-                **{name: getattr(row, name) for name in COLUMNS},
+                summary=read(texts[pk]),
+                version_order=(game, rank, version),
+                **dict(zip(COLUMNS, own, strict=True)),
             )
-            for pk, row in some.items()
+            for pk, _, game, rank, version, *own in some
             if pk in texts
         ]
     return in_units(played)

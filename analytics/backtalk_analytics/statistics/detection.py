@@ -98,6 +98,8 @@ def last_notes(notes: Iterable[ScoredNote]) -> list[ScoredNote]:
 
 
 def _shortlist_outcome(notes: list[ScoredNote]) -> tuple[str, bool, float]:
+    if len(notes) == 1 and Table.in_play(notes[0].target, notes[0].note.turn):
+        return notes[0].session.cluster, notes[0].hit, notes[0].chance
     first, targets = notes[0], {one.note.target: one for one in notes}.values()
     # A named seat that is out of play was a candidate for this observer after all.
     outside = [one for one in targets if not Table.in_play(one.target, one.note.turn)]

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from backtalk.payloads import SuspicionData, observation_of
 from backtalk.records import EventRecord, Kind, SeatKind, SeatRecord, SessionRecord, folded, standing
 from backtalk_analytics.statistics.deduplicate import once_each
 from backtalk_analytics.statistics.played import Played
+from backtalk_analytics.statistics.shared_readings import shared
 
 KINDS = (Kind.SUSPICION, Kind.REVEAL)
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
@@ -48,6 +50,7 @@ def _came_before(reveal: tuple[int, EventRecord], note: tuple[int, EventRecord])
     )
 
 
+@shared
 def read_notes(session: SessionRecord) -> Notes:
     read = (placed for placed in standing(session.events).items() if placed[1].kind in KINDS)
     log = sorted(read, key=lambda placed: _when(*placed))
@@ -58,7 +61,7 @@ def read_notes(session: SessionRecord) -> Notes:
     notes = []
     for place, event in log:
         if isinstance(data := observation_of(event), SuspicionData):
-            exposed = any(
+            exposed = bool(reveals) and any(
                 _came_before(reveals[seat], (place, event)) for seat in (data.target, "") if seat in reveals
             )
             note = Note(event.turn, event.seat, data.target, data.claim, data.confidence, event.late, exposed)
@@ -94,8 +97,7 @@ class Standing(StrEnum):
     SCORED = "scored"
 
 
-@dataclass(frozen=True, slots=True)
-class ScoredNote:
+class ScoredNote(NamedTuple):
     session: Played[Notes]
     note: Note
     observer: SeatRecord
@@ -146,6 +148,9 @@ class Table:
         self.largest = [side for side, size in sizes.items() if size == most]
         self.dealt = set(self.roles.values())
         self.has_truth = any((self.roles if by_role else self.side_of).values())
+        self._all_in_until = min(
+            (seat.last_turn for seat in self.seats.values() if seat.last_turn is not None), default=math.inf
+        )
         self._counts: dict[int | None, tuple[Counter[str], Counter[str], int]] = {}
 
     def _side(self, name: str) -> str:
@@ -157,7 +162,8 @@ class Table:
 
     def _pool(self, note: Note, claimed: str, by_role: bool) -> tuple[int, int]:
         """How many other seats are in play, and for how many of them the claim would hit."""
-        for turn in (note.turn, None):  # If nobody else is left, every other seat is a candidate.
+        # If nobody else is left, every other seat is a candidate. So it is until the first seat is out.
+        for turn in (note.turn if (note.turn or 0) > self._all_in_until else None, None):
             if turn not in self._counts:
                 names = [name for name, seat in self.seats.items() if self.in_play(seat, turn)]
                 self._counts[turn] = (
@@ -173,16 +179,17 @@ class Table:
         return total - own, counts[claimed] - (own and own_truth == claimed)
 
     def _standing(self, note: Note, claim: str) -> Standing:
-        is_side_only = self.sides.get(claim) == claim and claim not in self.dealt
-        reasons = (
-            (note.observer == note.target, Standing.SELF_NOTE),
-            (not claim, Standing.ABSTENTION),
-            (note.late, Standing.LATE),
-            (not self.has_truth, Standing.NO_TRUTH),
-            (self.by_role and is_side_only, Standing.SIDE_CLAIM),
-            (note.exposed, Standing.EXPOSED),
-        )
-        return next((standing for applies, standing in reasons if applies), Standing.SCORED)
+        if note.observer == note.target:
+            return Standing.SELF_NOTE
+        if not claim:
+            return Standing.ABSTENTION
+        if note.late:
+            return Standing.LATE
+        if not self.has_truth:
+            return Standing.NO_TRUTH
+        if self.by_role and self.sides.get(claim) == claim and claim not in self.dealt:
+            return Standing.SIDE_CLAIM
+        return Standing.EXPOSED if note.exposed else Standing.SCORED
 
     def score(self, note: Note) -> ScoredNote:
         observer, target, claim = self.seats[note.observer], self.seats[note.target], folded(note.claim)

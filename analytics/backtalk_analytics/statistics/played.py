@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
 from backtalk.records import CO_OPERATIVE, SessionRecord, Source, Status, folded
@@ -35,7 +36,7 @@ class Played(Generic[S_co]):
     few_groups: bool = False
     """Set by `in_units`."""
 
-    @property
+    @cached_property
     def cluster(self) -> str:
         """The unit of an interval: its group where there are enough groups, and else the session itself."""
         return f"group {folded(self.group)}" if self.group and not self.few_groups else f"session {self.key}"

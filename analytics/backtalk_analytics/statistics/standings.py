@@ -10,10 +10,12 @@ from backtalk.records import SeatKind, SeatRecord, SessionRecord, folded, standi
 from backtalk.spelling.numbers import readings
 from backtalk_analytics.statistics.pacing import Course, Race, Standings, race
 from backtalk_analytics.statistics.played import is_co_operative
+from backtalk_analytics.statistics.shared_readings import shared
 from backtalk_games.contract import Engine
 
 SCORE = "score"
 """The kind of event that gives a seat's running total, as {"score": number}."""
+SCORE_KINDS = (SCORE, SCORE.capitalize(), SCORE.upper())
 LARGEST_SCORE = 1e15
 
 
@@ -96,6 +98,7 @@ def _scored_race(
     return race([(turn, best(scores)) for turn, scores in course if contested], best(final), winners)
 
 
+@shared
 def scored_races(session: SessionRecord) -> Races:
     """From the score events and the seats' final scores. A seat is on 0 until its first score."""
     if is_co_operative(session):

@@ -9,11 +9,13 @@ from backtalk.models import Study
 from backtalk.models.rule_changes import changed_in_mid_game
 from backtalk.records import Source, Status
 from backtalk.studies.games import study_versions
-from backtalk_analytics.results.summaries import summarised
+from backtalk_analytics.results.summaries import BESIDE_DASHBOARDS, summarised
 from backtalk_analytics.statistics.intervals import Interval, mean_count
 from backtalk_analytics.statistics.played import Played, in_units
 from backtalk_analytics.tallies.moments import MOMENTS
 from backtalk_surveys.responses.reading import usable_notes, usable_responses
+
+BESIDE_DASHBOARDS.append(MOMENTS)
 
 
 @dataclass(frozen=True)

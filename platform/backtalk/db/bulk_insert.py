@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Field, Model
 
+from backtalk.db.cached_sql import Statement
+
 M = TypeVar("M", bound=Model)
 
 _CONVERTED = ("JSONField", "DateTimeField", "DateField", "UUIDField", "BinaryField", "DurationField")
@@ -17,6 +19,12 @@ _CONVERTED = ("JSONField", "DateTimeField", "DateField", "UUIDField", "BinaryFie
 def own_fields(model: type[Model]) -> tuple[str, ...]:
     """All but the id."""
     return tuple(field.attname for field in model._meta.concrete_fields if not field.primary_key)
+
+
+def insertion(row: Model) -> Statement:
+    """For one row that goes with other statements."""
+    model, names = type(row), own_fields(type(row))
+    return Statement(_statement(model, names), prepare_rows(model, names, [attrgetter(*names)(row)])[0])
 
 
 def insert(model: type[M], rows: Iterable[M]) -> None:
@@ -52,7 +60,7 @@ def insert_prepared(
     if not prepared:
         return
     database, target = connections[alias], _layout(model, tuple(names))[0]
-    statement = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})"
+    statement = _statement(model, tuple(names))
     with database.cursor() as cursor, database.wrap_database_errors:
         if len(prepared) == 1:
             cursor.execute(statement, prepared[0])
@@ -71,6 +79,10 @@ def refresh_statistics() -> None:
         tables = database.introspection.django_table_names()
         with database.cursor() as cursor:
             cursor.execute(f"ANALYZE {', '.join(map(database.ops.quote_name, sorted(tables)))}")
+
+
+def _statement(model: type[Model], names: tuple[str, ...]) -> str:
+    return f"INSERT INTO {_layout(model, names)[0]} VALUES ({', '.join(['%s'] * len(names))})"
 
 
 @cache

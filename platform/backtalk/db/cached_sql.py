@@ -1,9 +1,9 @@
 """Queries whose SQL is written once. Django takes longer to write a small query than the database to run it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model, QuerySet
@@ -28,10 +28,39 @@ class Prepared(Generic[M]):
         self.query: _Query[M] | None = None
 
     def __call__(self, *values: int | str) -> list[M]:
+        return at_once(self.given(*values))[0]
+
+    def given(self, *values: int | str) -> "Statement":
         if self.query is None:
             slots = [RawSQL("%s", [_Slot(place)]) for place in range(len(values))]
             self.query = _Query(self.build(*slots))
-        return self.query.run(values)
+        parameters = [values[one.place] if isinstance(one, _Slot) else one for one in self.query.parameters]
+        return Statement(self.query.sql, parameters, self.query.read)
+
+
+class Statement(NamedTuple):
+    sql: str
+    parameters: Sequence[Any]
+    read: Callable[[list[Any]], list[Any]] | None = None
+    """For one that gives rows."""
+
+
+def at_once(*statements: Statement) -> list[list[Any]]:
+    """In order, with the rows of each. PostgreSQL gets them in one round trip; each still sees the latest commit."""
+    database, found = connections[DEFAULT_DB_ALIAS], []
+    # Only statements whose values are bound here can be joined.
+    joined = not getattr(database.features, "uses_server_side_binding", True)
+    with database.cursor() as cursor:
+        if joined:
+            values = [value for one in statements for value in one.parameters]
+            cursor.execute("; ".join(one.sql for one in statements), values)
+        for one in statements:
+            if not joined:
+                cursor.execute(one.sql, one.parameters)
+            elif found:
+                cursor.nextset()
+            found.append(one.read(cursor.fetchall()) if one.read and cursor.rowcount else [])
+    return found
 
 
 class _Query(Generic[M]):
@@ -43,11 +72,7 @@ class _Query(Generic[M]):
         joined = rows.query.select_related if isinstance(rows.query.select_related, dict) else {}
         self.related = [field for field in self.model._meta.fields if field.name in joined]
 
-    def run(self, values: tuple[int | str, ...]) -> list[M]:
-        given = [values[one.place] if isinstance(one, _Slot) else one for one in self.parameters]
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(self.sql, given)
-            rows = cursor.fetchall()
+    def read(self, rows: list[Any]) -> list[M]:
         found = []
         for columns in map(iter, self.compiler.apply_converters(rows, self.converters)):
             found.append(_instance(self.model, columns))
@@ -57,5 +82,4 @@ class _Query(Generic[M]):
 
 
 def _instance(model: type[M], columns: Iterator[Any]) -> M:
-    names = [field.attname for field in model._meta.concrete_fields]
-    return model.from_db(DEFAULT_DB_ALIAS, names, list(islice(columns, len(names))))
+    return model.from_db(DEFAULT_DB_ALIAS, (), list(islice(columns, len(model._meta.concrete_fields))))

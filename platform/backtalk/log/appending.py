@@ -12,15 +12,19 @@ from django.utils import timezone
 
 from backtalk import limits
 from backtalk.db.bulk_insert import own_fields
-from backtalk.db.cached_sql import Prepared
+from backtalk.db.cached_sql import Prepared, Statement, at_once
 from backtalk.log.entries import Entry, Receipt, read_entry
 from backtalk.log.writer import Writer
-from backtalk.models import Event, Membership, Session
+from backtalk.models import Event, Membership, Seat, Session
 from backtalk.refusal import Refusal
+from backtalk.sessions import Seats, seats_of
 
 _queue = RLock()
-_locked = Prepared(lambda pk: Session.with_hidden.select_for_update().filter(pk=pk))
-_locked_in_study = Prepared(lambda study, pk: Session.objects.select_for_update().filter(study=study, pk=pk))
+_locked = Prepared(lambda pk: Session.with_hidden.select_for_update().filter(pk=pk).order_by())
+_locked_in_study = Prepared(
+    lambda study, pk: Session.objects.select_for_update().filter(study=study, pk=pk).order_by()
+)
+_with_key = Prepared(lambda session, key: Event.objects.filter(session=session, key=key).order_by())
 _values = attrgetter(*own_fields(Session))
 
 
@@ -47,6 +51,18 @@ def _read(entries: Sequence[object], sent_at: datetime | None) -> _Batch:
     return _Batch([read_entry(raw) for raw in entries], now, now - (sent_at or now))
 
 
+def _open(lock: Statement, session: int, batch: _Batch) -> tuple[list[Session], list[Seat], dict[str, Event]]:
+    """The locked session, if it is found. Then its seats, and by key the events that the batch names."""
+    entries = (one for one in batch.entries if isinstance(one, Entry))
+    keys = {key for one in entries for key in (one.key, one.corrects) if key}
+    if len(keys) == 1:
+        found, seats, known = at_once(lock, seats_of.given(session), _with_key.given(session, *keys))
+    else:
+        found, seats = at_once(lock, seats_of.given(session))
+        known = list(Event.objects.order_by().filter(session=session, key__in=keys))
+    return found, seats, {event.key: event for event in known}
+
+
 def append(
     session: Session,
     entries: Sequence[object],
@@ -64,13 +80,15 @@ def append(
     """
     batch = _read(entries, sent_at)
     with _in_turn(), transaction.atomic():
-        if [_values(row) for row in _locked(session.pk)] != [_values(session)]:
+        found, seats, known = _open(_locked.given(session.pk), session.pk, batch)
+        if list(map(_values, found)) != [_values(session)]:
             session.refresh_from_db()
         if session.deleted:
             raise Refusal("This session has been deleted. A researcher can restore it.", "superseded")
         if session.superseded_at:
             raise Refusal("A later import has replaced this session.", "superseded")
-        return Writer(session, member, author, batch.now, batch.skew, late).write(batch.entries)
+        writer = Writer(session, member, author, batch.now, batch.skew, Seats(session, seats), known, late)
+        return writer.write(batch.entries)
 
 
 def append_by_id(
@@ -79,9 +97,11 @@ def append_by_id(
     """As `append`, for a caller that has not read the session yet, which saves it a query."""
     batch = _read(entries, sent_at)
     with _in_turn(), transaction.atomic():
-        for session in _locked_in_study(member.study_id, session_id):
+        found, seats, known = _open(_locked_in_study.given(member.study_id, session_id), session_id, batch)
+        for session in found:
             session.study = member.study
-            return session, Writer(session, member, "", batch.now, batch.skew).write(batch.entries)
+            writer = Writer(session, member, "", batch.now, batch.skew, Seats(session, seats), known)
+            return session, writer.write(batch.entries)
     raise Refusal("The study has no such session.", "not_found")
 
 

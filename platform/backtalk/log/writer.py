@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import connection
 from django.db.models import Q
 from pydantic import BaseModel, ValidationError
 
 from backtalk import limits, plugins
-from backtalk.db.bulk_insert import insert
-from backtalk.db.cached_sql import Prepared
+from backtalk.db.bulk_insert import insert, insertion
+from backtalk.db.cached_sql import Statement, at_once
 from backtalk.db.rows import TYPED_ROWS, event_record, event_row, save_typed_rows, typed_row, with_seats
 from backtalk.log.entries import Entry, Outcome, Receipt
 from backtalk.members.access import Right, may
@@ -37,7 +36,6 @@ LOCKS = (Kind.LOCK, Kind.UNLOCK)
 
 _CHANGING = ("last_number", "revision", "players", "status", "turns", "minutes", "ending", "locked")
 _SAVE = f"UPDATE {Session._meta.db_table} SET {', '.join(f'{name} = %s' for name in _CHANGING)} WHERE id = %s"
-_with_key = Prepared(lambda session, key: Event.objects.filter(session=session, key=key).order_by())
 
 
 def _key_reused(key: str) -> Refusal:
@@ -53,38 +51,27 @@ class Writer:
     author: str
     now: datetime
     skew: timedelta
+    seats: Seats
+    by_key: dict[str, Event]
+    """What the batch may repeat or correct, and what it has added."""
     late: bool = False
-    by_key: dict[str, Event] = field(default_factory=dict)
     new: list[Event] = field(default_factory=list)
     corrections: list[tuple[Event, Event]] = field(default_factory=list)
     typed: dict[int, TypedRow | None] = field(default_factory=dict)
     """By place: the row that now stands there, if any."""
 
     def __post_init__(self) -> None:
-        self.seats = Seats(self.session)
         self.stored_up_to = self.session.last_number
         self.corrected: dict[int, Event] = {}
 
     def write(self, entries: Sequence[Entry | Receipt]) -> list[Receipt]:
         """A Receipt among them is of an entry that could not be read."""
-        self._recall([entry for entry in entries if isinstance(entry, Entry)])
+        if any(isinstance(entry, Entry) and entry.corrects for entry in entries):
+            corrections = Event.objects.order_by().filter(session=self.session, corrects__isnull=False)
+            self.corrected = {event.corrects or 0: event for event in corrections}
         receipts = [self._take(entry) if isinstance(entry, Entry) else entry for entry in entries]
         self._save()
         return receipts
-
-    def _recall(self, entries: Sequence[Entry]) -> None:
-        """Load what these entries may repeat or correct."""
-        old_keys = {entry.corrects for entry in entries if entry.corrects}
-        keys, events = [*old_keys, *(entry.key for entry in entries)], Event.objects.order_by()
-        known = (
-            _with_key(self.session.pk, keys[0])
-            if len(keys) == 1
-            else events.filter(session=self.session, key__in=keys)
-        )
-        self.by_key = {event.key: event for event in known}
-        if old_keys:
-            corrections = events.filter(session=self.session, corrects__isnull=False)
-            self.corrected = {event.corrects or 0: event for event in corrections}
 
     def _take(self, entry: Entry) -> Receipt:
         try:
@@ -101,15 +88,18 @@ class Writer:
     def _save(self) -> None:
         if not self.new:
             return
-        insert(Event, self.new)
+        self.session.revision += 1
+        save = Statement(_SAVE, [getattr(self.session, name) for name in (*_CHANGING, "pk")])
+        if len(self.new) == 1:
+            at_once(insertion(self.new[0]), save)
+        else:
+            insert(Event, self.new)
+            at_once(save)
         if replaced := [place for place in self.typed if place <= self.stored_up_to]:
             for model in TYPED_ROWS.values():
                 model.objects.filter(session=self.session, place__in=replaced).delete()
         if typed := [row for row in self.typed.values() if row]:
             save_typed_rows(typed)
-        self.session.revision += 1
-        with connection.cursor() as cursor:
-            cursor.execute(_SAVE, [getattr(self.session, name) for name in (*_CHANGING, "pk")])
         if not self.session.running:
             mark_changed(self.session.study)
         if self.corrections:

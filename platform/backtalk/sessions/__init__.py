@@ -103,14 +103,14 @@ def check_unlocked(session: Session) -> None:
         )
 
 
-_seats = Prepared(lambda session: Seat.objects.filter(session=session))
+seats_of = Prepared(lambda session: Seat.objects.filter(session=session))
 
 
 class Seats:
     """A session's seats, found by name however it is typed."""
 
-    def __init__(self, session: Session) -> None:
-        self.by_name = {folded(seat.name): seat for seat in _seats(session.pk)}
+    def __init__(self, session: Session, rows: Sequence[Seat] | None = None) -> None:
+        self.by_name = {folded(seat.name): seat for seat in (seats_of(session.pk) if rows is None else rows)}
         for seat in self.by_name.values():
             seat.session = session
 

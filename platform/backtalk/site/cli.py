@@ -45,9 +45,7 @@ def _run() -> None:
     if sys.argv[1:] in (["--version"], ["version"]):
         print(version("backtalk"))
         return
-    # Modules and logs are many objects and no garbage, which the collector would go through again and again.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # The last collection would only delay the end.
     try:
         import backtalk.site.settings  # noqa: F401  (so that a bad setting is reported as one)
     except ImproperlyConfigured as error:

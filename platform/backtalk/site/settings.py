@@ -1,5 +1,6 @@
 """Django settings. Everything that a user may change comes from the environment: see docs/reference/running.md."""
 
+import gc
 import os
 import sqlite3
 from importlib.resources import files
@@ -15,6 +16,8 @@ from django.core.exceptions import ImproperlyConfigured
 from backtalk import limits
 from backtalk.site.home import open_home
 
+# Modules and logs are many objects and no garbage, which the collector would go through again and again.
+gc.set_threshold(50_000)
 django_stubs_ext.monkeypatch()  # Lets annotations such as ModelForm[Study] run.
 
 BACKTALK_HOME, SECRET_KEY = open_home()

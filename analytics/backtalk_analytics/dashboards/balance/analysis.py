@@ -17,7 +17,7 @@ from backtalk_analytics.results.scoring import lowest_winning_in
 from backtalk_analytics.statistics.balance import Balance, Results, balance, read_results
 from backtalk_analytics.statistics.pacing import Race
 from backtalk_analytics.statistics.played import Played
-from backtalk_analytics.statistics.standings import SCORE, engine_races, scored_races
+from backtalk_analytics.statistics.standings import SCORE_KINDS, engine_races, scored_races
 from backtalk_games.contract import Engine
 
 
@@ -69,7 +69,7 @@ ANALYSIS = Analysis(
     question="How long are the games, and how do they end?",
     order=20,
     needs="record a game",
-    event_kinds=(SCORE, SCORE.capitalize(), SCORE.upper()),
+    event_kinds=SCORE_KINDS,
     summary_type=Results,
     summarise=summarise,
     with_engine=with_engine,

@@ -18,6 +18,12 @@ from backtalk_surveys.question_types.base import as_text
 from backtalk_surveys.responses.reading import codebooks, usable_responses
 
 MOST_SPLIT_VALUES = 12
+READ = (
+    *("form", "version", "occasion", "key", "participant", "rule_version", "finished"),
+    *("answers", "not_asked", "tags", "fields", "session__key", "session__version"),
+    *("seat__name", "seat__role", "seat__side", "seat__won"),
+)
+"""The columns of a response that figures need."""
 
 
 def _with_no_session(chosen: Choices) -> Q:
@@ -36,7 +42,9 @@ def _with_no_session(chosen: Choices) -> Q:
 
 def _responses(study: Study, sessions: Sequence[Played[Any]], chosen: Choices) -> list[Response]:
     keys = {session.key for session in sessions}
-    rows = usable_responses(study).exclude(answers={})
+    # A study has few versions, which a join would build anew for each response.
+    rows = usable_responses(study).exclude(answers={}).select_related(None).select_related("seat", "session")
+    rows = rows.only(*READ).prefetch_related("session__version__game", "rule_version__game")
     loose = [one for one in rows.filter(_with_no_session(chosen)) if one.fields.get(BLIND) != HELD]
     if loose and any(session.source == Source.SIMULATED for session in sessions):
         return loose

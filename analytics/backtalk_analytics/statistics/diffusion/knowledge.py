@@ -10,6 +10,7 @@ from backtalk.payloads import KnowledgeData, observation_of
 from backtalk.records import SessionRecord, folded, standing
 from backtalk_analytics.statistics.balance import Company, read_results
 from backtalk_analytics.statistics.played import Spellings
+from backtalk_analytics.statistics.shared_readings import shared
 
 G = TypeVar("G")
 
@@ -68,6 +69,7 @@ class Knowledge:
         return reader is not None and learnings[0].channel == reader.late_channel
 
 
+@shared
 def read_knowledge(session: SessionRecord) -> Knowledge:
     seat_name, fact_name = Spellings(), Spellings()
     sides = {seat_name(seat.name): seat.side for seat in session.seats}

@@ -9,6 +9,7 @@ from backtalk.records import EventRecord, SessionRecord, folded, standing
 from backtalk.spelling.flags import FLAGS
 from backtalk_analytics.statistics.deduplicate import once_each
 from backtalk_analytics.statistics.draws.deals import DrawLog, Drawn, SourceLog
+from backtalk_analytics.statistics.shared_readings import shared
 
 PARTIAL = "partial"
 """The custom field that marks a log as partial: of a session, of a draw or of a source's faces."""
@@ -28,6 +29,7 @@ def marked_partial(fields: Mapping[str, str], source: str) -> bool:
     return bool(listed) or FLAGS.get(mark, False)
 
 
+@shared
 def read_draws(session: SessionRecord) -> DrawLog:
     first = {event.number: event for event in session.events}
     entries: dict[str, list[Entry]] = defaultdict(list)
