@@ -4,6 +4,7 @@ uv run python -m benchmarks.beside [--sessions 10000] [--only phones summaries r
 """
 
 import argparse
+import json
 import random
 import statistics
 import subprocess
@@ -99,6 +100,11 @@ def report(release: Release) -> str:
     return f"{statistics.median(times):.2f} s"
 
 
+def sneak(release: Release) -> str:
+    found = json.loads(release.manage("", "simulate", "sneak", "--games", 6_000, "--seed", 1, "--json"))
+    return f"{found['turns'] / found['seconds']:,.0f} turns a second, {found['turns']:,} in all"
+
+
 def games(release: Release) -> str:
     for slug, count in (("few", 200), ("many", 2_000)):
         rows = ["session,game,version", *(f"s{n},Game {n},v1" for n in range(count))]
@@ -147,7 +153,7 @@ def main() -> None:
         "phones": lambda release: release.run("", "benchmarks/phones.py", "--seconds", 30),
         "summaries": lambda release: summaries(release, options.sessions),
         "report": report,
-        "sneak": lambda release: release.run("", "benchmarks/sneak.py"),
+        "sneak": sneak,
         "appends": lambda release: release.run(
             "", "-m", "benchmarks.scale", "--postgresql", "--only", "appends"
         ),

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -10,6 +11,7 @@ from backtalk_games.chance import Chance
 from backtalk_games.contract import Engine, Measures, Parameters, Result, Seat
 from backtalk_games.events import Event, Json
 from backtalk_games.match import Match
+from backtalk_games.processes import shared_out
 from backtalk_games.settings import SettingsError, check_parameters, find_engine, read_assignments, read_bots
 
 MAX_GAMES = 1_000_000
@@ -66,14 +68,21 @@ def play_game(lineup: Lineup, seed: int) -> PlayedGame:
     return PlayedGame(seed, match.seats(), match.game.log, result, match.game.measure())
 
 
-def simulate(lineup: Lineup, games: int, seed: int) -> Json:
-    """The JSON of the `simulate` command. Raises SettingsError."""
+def simulate(lineup: Lineup, games: int, seed: int, processes: int = 1) -> Json:
+    """The JSON of the `simulate` command. Raises SettingsError.
+
+    A long run is shared out among `processes`, with the same result. They import the main module again.
+    """
     if not 1 <= games <= MAX_GAMES:
         raise SettingsError(f"The number of games must be from 1 to {MAX_GAMES:,}.")
     start = perf_counter()
-    played = (play_game(lineup, game_seed(seed, index)) for index in range(games))
-    summary = summarise(((game.result, game.measures) for game in played), len(lineup.bots))
-    return {**summary, "seconds": perf_counter() - start}
+    outcomes = shared_out(partial(_outcome, lineup, seed), games, processes)
+    return {**summarise(outcomes, len(lineup.bots)), "seconds": perf_counter() - start}
+
+
+def _outcome(lineup: Lineup, seed: int, index: int) -> tuple[Result, Measures]:
+    game = play_game(lineup, game_seed(seed, index))
+    return game.result, game.measures
 
 
 def summarise(outcomes: Iterable[tuple[Result, Measures]], players: int) -> Json:

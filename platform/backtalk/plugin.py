@@ -2,9 +2,9 @@
 
 from backtalk.db.compacting import compact_if_due
 from backtalk.members.access import Right
+from backtalk.pages.searched_notes import notes
 from backtalk.participants.news import recent_withdrawals, waiting_words
 from backtalk.plugins import Plugin, Searcher, Section, Tab, participant_withdrawing
-from backtalk.sessions.searching import notes
 from backtalk.tables import consent, former_names, jobs  # noqa: F401
 from backtalk.tables.formats.results.memory import forget_person
 

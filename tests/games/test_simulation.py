@@ -1,9 +1,11 @@
+import multiprocessing
 import os
 import subprocess
 import sys
 
 import pytest
 
+from backtalk_games import processes
 from backtalk_games.contract import Measures, Result
 from backtalk_games.settings import SettingsError, check_parameters, find_engine
 from backtalk_games.simulation import game_seed, play_game, read_lineup, simulate, summarise
@@ -95,3 +97,14 @@ def test_the_number_of_games_is_bounded(games):
 def test_only_a_simulation_may_have_no_players():
     with pytest.raises(SettingsError, match="at least 2 players"):
         check_parameters(find_engine("sneak"), {"players": 0})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["sneak", "sketch"])
+def test_several_processes_give_the_figures_of_one(game, monkeypatch):
+    lineup = read_lineup(game)
+    alone = simulate(lineup, games=4, seed=3)
+    monkeypatch.setattr(processes, "TRIAL_SECONDS", 0)
+    monkeypatch.setattr(processes, "WORTH_IT_SECONDS", 0)
+    assert simulate(lineup, games=4, seed=3, processes=2) | {"seconds": 0} == alone | {"seconds": 0}
+    assert not multiprocessing.active_children()

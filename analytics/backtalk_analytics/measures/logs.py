@@ -19,14 +19,13 @@ from backtalk_analytics.statistics.notes import (
     score_notes,
 )
 from backtalk_analytics.statistics.played import Played
-from backtalk_analytics.statistics.standings import SCORE_KINDS
 from backtalk_analytics.statistics.strength.reading import EVENT_KINDS, How, logged_cards
 
 
 def measured_kinds() -> tuple[str, ...]:
     """The kinds of event that any measure of a log reads."""
     own = (kind for reader in READERS for kind in reader.event_kinds)
-    return (*NOTE_KINDS, Kind.KNOWLEDGE, *EVENT_KINDS, *SCORE_KINDS, *own)
+    return (*NOTE_KINDS, Kind.KNOWLEDGE, *EVENT_KINDS, *own)
 
 
 class Log:

@@ -3,13 +3,10 @@
 from collections.abc import Iterable
 from typing import Any, Protocol
 
+from backtalk.spelling.plurals import counted as counted
 from backtalk_analytics.statistics.figures import as_json
 
 SOME_INTERVALS = "Bars are 95% intervals; a pale point has too little data for one."
-
-
-def counted(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
 def interval(ci: list[float] | None, form: str = ".0%") -> str:

@@ -65,7 +65,11 @@ def _store(summaries: Sequence[tuple[Session, str, str, str]]) -> None:
     """
     sessions = Session.with_hidden.select_for_update().filter(pk__in={one[0].pk for one in summaries})
     revisions = dict(sessions.values_list("pk", "revision"))
-    rows = [(row.pk, *rest) for row, *rest in summaries if revisions.get(row.pk) == row.revision]
+    rows = [
+        (row.pk, kind, stamp, data)
+        for row, kind, stamp, data in summaries
+        if revisions.get(row.pk) == row.revision
+    ]
     for kind, some in grouped(rows, itemgetter(1)).items():
         SessionSummary.objects.filter(kind=kind, session__in=[one[0] for one in some]).delete()
     insert_rows(SessionSummary, ("session_id", "kind", "stamp", "data"), rows)
@@ -118,7 +122,7 @@ def _make(
     for has_engine, some in grouped(pairs, lambda pair: bool(pair[0].version.game.engine)).items():
         for row, record in with_usable_events(some, _kinds_to_read(analyses, ids, has_engine)):
             tick()
-            with one_log():
+            with one_log(record):
                 for one in analyses:
                     summary = _summary(one, row, record, narrow=len(analyses) > 1)
                     data = _codec(one.summary_type).dump_json(summary, exclude_defaults=True).decode()  # type: ignore[arg-type]

@@ -10,17 +10,17 @@ from backtalk.records import SessionRecord
 
 T = TypeVar("T")
 
-_made: ContextVar[dict[tuple[object, str], Any] | None] = ContextVar("readings", default=None)
+_open: ContextVar[tuple[SessionRecord, dict[object, Any]] | None] = ContextVar("log", default=None)
 
 
 @contextmanager
-def one_log() -> Iterator[None]:
-    """Inside, a session stays as it is, and its record always has the kinds of event that a reader needs."""
-    token = _made.set({})
+def one_log(session: SessionRecord) -> Iterator[None]:
+    """Inside, a shared reader that is given this session, or a part of its log, reads this record."""
+    token = _open.set((session, {}))
     try:
         yield
     finally:
-        _made.reset(token)
+        _open.reset(token)
 
 
 def shared(read: Callable[[SessionRecord], T]) -> Callable[[SessionRecord], T]:
@@ -28,10 +28,11 @@ def shared(read: Callable[[SessionRecord], T]) -> Callable[[SessionRecord], T]:
 
     @wraps(read)
     def once(session: SessionRecord) -> T:
-        if (made := _made.get()) is None:
+        if (opened := _open.get()) is None or opened[0].seats is not session.seats:
             return read(session)
-        if (read, session.key) not in made:
-            made[read, session.key] = read(session)
-        return cast(T, made[read, session.key])
+        whole, made = opened
+        if read not in made:
+            made[read] = read(whole)
+        return cast(T, made[read])
 
     return once

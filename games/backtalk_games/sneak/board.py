@@ -1,7 +1,8 @@
 """The board: squares, walls, doors and shortest paths. A square is its name, and a1 is south-west."""
 
 from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
+from operator import or_
 from string import ascii_lowercase
 
 from backtalk_games.events import Json
@@ -93,7 +94,7 @@ class Board:
         self._next_steps: dict[tuple[str, str], str] = {}
 
     def _set_of(self, squares: Iterable[str]) -> int:
-        return sum(map(self.bits.__getitem__, set(squares)))
+        return reduce(or_, map(self.bits.__getitem__, squares), 0)
 
     def within_a_step(self, squares: int) -> int:
         if known := self._widened.get(squares):
@@ -130,12 +131,13 @@ class Board:
         """The next square on the way. The destination leads to itself."""
         if square == destination:
             return square
-        if (square, destination) not in self._next_steps:
-            here = destination
-            for ring in self._rings(self.bits[square], self.bits[destination])[-2::-1]:
-                earlier = self.first_step_into(here, ring)
-                self._next_steps[earlier, destination], here = here, earlier
-        return self._next_steps[square, destination]
+        if known := self._next_steps.get((square, destination)):
+            return known
+        here = step = destination
+        for ring in self._rings(self.bits[square], self.bits[destination])[-2::-1]:
+            step, here = here, self.first_step_into(here, ring)
+            self._next_steps[here, destination] = step
+        return step
 
     def distance(self, start: str, destination: str) -> int:
         return len(self._rings(self.bits[start], self.bits[destination])) - 1

@@ -47,7 +47,8 @@ class Statement(NamedTuple):
 
 def at_once(*statements: Statement) -> list[list[Any]]:
     """In order, with the rows of each. PostgreSQL gets them in one round trip; each still sees the latest commit."""
-    database, found = connections[DEFAULT_DB_ALIAS], []
+    database = connections[DEFAULT_DB_ALIAS]
+    found: list[list[Any]] = []
     # Only statements whose values are bound here can be joined.
     joined = not getattr(database.features, "uses_server_side_binding", True)
     with database.cursor() as cursor:

@@ -35,10 +35,15 @@ def picked_game(member: Membership) -> Game | None:
 
 
 def current_game(member: Membership) -> Game | None:
-    """None where nothing is to be left out: the study has one game, or all are shown."""
-    if member.chosen_game == ALL or len(games := newest_games(member.study)) < 2:
-        return None
-    return picked_game(member) or usual_game(member.study, games)
+    """None where nothing is to be left out: the study has one game, or all are shown.
+
+    Many parts of a page ask, so it is kept on the membership, which lasts for one request.
+    """
+    known: dict[int | None, Game | None] = vars(member).setdefault("_current_game", {})
+    if member.chosen_game not in known:
+        every = member.chosen_game == ALL or len(games := newest_games(member.study)) < 2
+        known[member.chosen_game] = None if every else picked_game(member) or usual_game(member.study, games)
+    return known[member.chosen_game]
 
 
 def of_current_game(member: Membership, path: str) -> Q:
@@ -53,6 +58,7 @@ def choose_game(member: Membership, game: int) -> None:
 
 def follow(member: Membership, game: int) -> None:
     """For a game that the member has just added or played. Whoever looks at all games goes on doing so."""
+    vars(member).pop("_current_game", None)
     if (current := current_game(member)) and current.pk != game:
         choose_game(member, game)
 

@@ -23,6 +23,7 @@ from backtalk.models import Batch, Event, Role, Seat, Session, Study
 from backtalk.participants.withholding import declining_names, withheld
 from backtalk.records import SessionRecord
 from backtalk.refusal import Refusal, quoted
+from backtalk.spelling.plurals import counted
 from backtalk.studies import lock_study, mark_changed
 from backtalk.studies.games import put_in_order, study_versions
 from backtalk.tables.catalogue import Catalogue
@@ -245,7 +246,7 @@ class _Import:
             "new session": self.waiting.count - len(self.superseded),
             "changed session": len(self.superseded),
         }
-        said = [f"{count:,} {what}{'s' * (count != 1)}" for what, count in counts.items() if count]
+        said = [counted(count, what) for what, count in counts.items() if count]
         return ", ".join(said) or "No sessions"
 
     def _supersede_unless_overtaken(self) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from backtalk.payloads import named_seats, observation_of
 from backtalk.records import CUSTOM_PREFIX, EventRecord, Kind, folded
+from backtalk.spelling.plurals import counted
 from backtalk.tables.dataset import Spoken
 from backtalk.tables.exporting import log_tables
 from backtalk.tables.schema import EVENT_ATTRIBUTES, OBSERVATION_TABLES
@@ -86,7 +87,7 @@ class LogRevision:
     def changes(self) -> Iterator[str]:
         for counts, verb in ((self.gone, "removed"), (self.altered, "changed"), (self.added, "added")):
             for table, number in counts.items():
-                yield f"{number:,} {_CALLED[table]}{'s' * (number != 1)} {verb}"
+                yield f"{counted(number, _CALLED[table])} {verb}"
         if self.reordered:
             yield "the log is put in the file's order"
 

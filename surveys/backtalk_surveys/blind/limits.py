@@ -1,4 +1,4 @@
-"""The limits of a blind test. docs/reference/limits.md lists them for users."""
+"""The limits of a blind test. docs/reference/blind-tests.md lists them for users."""
 
 from backtalk.limits import MB
 

@@ -15,6 +15,7 @@ from backtalk.models import Batch, Role, Study
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
 from backtalk.spelling.flags import FLAGS
+from backtalk.spelling.plurals import counted
 from backtalk.studies import lock_study, mark_changed
 from backtalk.studies.tombstones import Tombstones
 from backtalk.tables.cells import checked_text, text_of
@@ -70,7 +71,7 @@ class Outcome:
     def summary(self) -> str:
         named = get_text_list([quoted(one) for one in self.occasions], "and")
         block = f", as the occasion{'s' * (len(self.occasions) > 1)} {named}" if self.occasion else ""
-        return f"{self.added:,} response{'s' * (self.added != 1)} to the form {quoted(self.form)}{block}"
+        return f"{counted(self.added, 'response')} to the form {quoted(self.form)}{block}"
 
 
 def same_answers(one: Answers, other: Answers, keys: set[str]) -> bool:

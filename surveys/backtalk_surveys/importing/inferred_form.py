@@ -5,6 +5,7 @@ from typing import Any
 
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
+from backtalk.spelling.plurals import counted
 from backtalk.tables.sheets import Cell
 from backtalk_surveys.forms.definition import Definition, read_definition
 from backtalk_surveys.forms.editing import key_for
@@ -147,9 +148,7 @@ class InferredForm:
             and item["column"] not in self.own_ends
         )
         if guessed and not self.reader.options.ends:
-            ranges = ", ".join(
-                f"{ends} for {count} item{'s' * (count != 1)}" for ends, count in guessed.items()
-            )
+            ranges = ", ".join(f"{ends} for {counted(count, 'item')}" for ends, count in guessed.items())
             self.export.notices.append(
                 f"The file does not give its ratings' ranges. They were taken to be: {ranges}. If that is wrong, "
                 "give the range of the ratings (--range 1..7, or --range 0..10=Q4,Q5 for some)."

@@ -3,10 +3,10 @@ from datetime import datetime
 from django.utils import timezone
 
 from backtalk import log, sessions
-from backtalk.participants import people
+from backtalk.participants import consent, people
 from backtalk.records import SeatRecord
 from tests.analytics.problems.flagging import played, say
-from tests.makers import SEATS, add_member, entry, make_version, pages_for
+from tests.makers import SEATS, add_member, entry, finish, make_version, pages_for
 from tests.surveys.makers import definition, item, publish, respond
 
 URL = "/studies/night/"
@@ -53,3 +53,28 @@ def test_one_search_finds_notes_answers_and_interviews_but_nothing_of_a_running_
         "Notes": ["The ÉCLAIR card dragged", "Dragged by éclair"],
         "Answers and interviews": ["It dragged until the Éclair", "éclairs dragged"],
     }
+
+
+def test_the_search_leaves_out_what_someone_said_who_declined_analysis(study, owner):
+    shy = people.create_participant(study, "Amber Owl")
+    game = sessions.start_session(
+        make_version(study), [SeatRecord("Red", 1, "Amber Owl"), SeatRecord("Blue", 2)]
+    )
+    log.append_all(
+        game, [entry("quote", seat=one, data={"text": f"{one} was bored"}) for one in ("Red", "Blue")]
+    )
+    finish(game, "Red")
+    consent.record_consent(shy, consent.current_text(study), analysis=False, quotation=False)
+
+    [(_, hits, _)] = pages_for(owner).get(f"{URL}search/", {"q": "bored"}).context["found"]
+    assert [hit.text for hit in hits] == ["Blue was bored"]
+
+
+def test_two_people_of_one_name_are_told_apart_in_the_list(study, owner):
+    for pseudonym in ("Amber Owl", "Grey Fox"):
+        people.edit_participant(people.create_participant(study, pseudonym), {}, name="Sam", contact="")
+    seats = [SeatRecord("Red", 1, "Amber Owl"), SeatRecord("Blue", 2, "Grey Fox")]
+    finish(sessions.start_session(make_version(study), seats), "Red")
+
+    [result] = pages_for(owner).get(f"{URL}sessions/").context["results"]
+    assert [one.name for one in result.players] == ["Sam (Amber Owl)", "Sam (Grey Fox)"]

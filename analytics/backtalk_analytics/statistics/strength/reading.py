@@ -11,7 +11,7 @@ from backtalk_analytics.statistics.balance import Results, read_results
 from backtalk_analytics.statistics.deduplicate import once_each
 from backtalk_analytics.statistics.draws.deals import RESHUFFLE_CARD, SourceLog
 from backtalk_analytics.statistics.draws.reading import read_draws
-from backtalk_analytics.statistics.standings import Races, scored_races
+from backtalk_analytics.statistics.standings import SCORE_KINDS, Races, scored_races
 
 
 class How(StrEnum):
@@ -34,6 +34,7 @@ class Basis(StrEnum):
 _CHOICES = {"buy": How.BOUGHT, "bought": How.BOUGHT, "play": How.PLAYED, "played": How.PLAYED}
 EVENT_KINDS = (
     Kind.DRAW.value,
+    *SCORE_KINDS,
     *(spelt for kind in _CHOICES for spelt in (kind, kind.capitalize(), kind.upper())),
 )
 """Those that `read_lineup` reads."""

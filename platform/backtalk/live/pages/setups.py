@@ -21,6 +21,7 @@ from backtalk.pages import stale
 from backtalk.pages.base import posted, refusals_shown, show, study_page
 from backtalk.records import folded
 from backtalk.refusal import Refusal, quoted
+from backtalk.spelling.plurals import counted
 from backtalk.studies import games, lock_study
 
 NOBODY = "nobody"
@@ -224,7 +225,7 @@ def _merged(
 def _size_in_words(source: DrawSource) -> str:
     """So that a paste which was misread is seen."""
     total = sum(face["count"] for face in source.faces)
-    return f"{source.name} has {total:,} {'face' if source.replace else 'card'}{'s' * (total != 1)}."
+    return f"{source.name} has {counted(total, 'face' if source.replace else 'card')}."
 
 
 def _save(

@@ -1,4 +1,5 @@
 import argparse
+import os
 from typing import Any
 
 from backtalk.management.base import BacktalkCommand
@@ -25,7 +26,7 @@ class Command(BacktalkCommand):
     def run(self, **options: Any) -> None:
         try:
             lineup = read_lineup(options["game"], options["set"], options["bots"])
-            summary = simulate(lineup, options["games"], options["seed"])
+            summary = simulate(lineup, options["games"], options["seed"], os.cpu_count() or 1)
         except SettingsError as error:
             raise Refusal(str(error)) from None
         if options["json"]:

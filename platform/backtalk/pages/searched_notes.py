@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef
 from django.urls import reverse
 
 from backtalk.models import Event, Membership
+from backtalk.participants.withholding import withheld_entries
 from backtalk.plugins import Hit
 from backtalk.records import Source, Status
 
@@ -20,9 +21,11 @@ def notes(member: Membership) -> Iterator[Hit]:
     corrected = Event.objects.filter(session=OuterRef("session"), corrects=OuterRef("number"))
     by_hand = over.exclude(source=Source.SIMULATED, engine_version__gt="")
     logged = Event.objects.filter(~Exists(corrected), session__in=by_hand.values("pk"), kind__in=WORDED_KINDS)
-    for pk, key, turn, data in (
-        logged.order_by("-pk").values_list("session", "session__key", "turn", "data").iterator()
-    ):
+    withheld = withheld_entries(member.study, by_hand)
+    rows = logged.order_by("-pk").values_list("session", "session__key", "number", "turn", "data")
+    for pk, key, number, turn, data in rows.iterator():
+        if number in withheld.get(pk, ()):
+            continue
         said = [data.get(name) for name in ("code", "text", "note")] if isinstance(data, dict) else [data]
         if text := ": ".join(one for one in said if one and isinstance(one, str)):
             yield Hit(text, key if turn is None else f"{key}, turn {turn}", f"{page}{pk}/")
