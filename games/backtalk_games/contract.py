@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Final, Generic, Literal, NamedTuple, Self, Typ
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from backtalk.refusal import causes, in_words
 from backtalk_games.chance import Chance
 from backtalk_games.events import EVERYONE, RESEARCHERS, Event, Json, describe_common
 from backtalk_games.mechanics import Mechanic
@@ -62,12 +63,7 @@ def bounded(default: float, least: float, most: float, description: str) -> Any:
 
 def explain_errors(error: ValidationError) -> str:
     """The first few things wrong with a form, as one line."""
-    causes = []
-    for item in error.errors()[:5]:
-        place = ".".join(map(str, item["loc"]))[:60]
-        message = item["msg"].removeprefix("Value error, ")
-        causes.append(f"{place}: {message}." if place else f"{message}.")
-    return " ".join(causes)
+    return f"{causes(error, in_words)}."
 
 
 class Action(NamedTuple):

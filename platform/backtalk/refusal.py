@@ -34,6 +34,14 @@ IN_WORDS = {
     "less_than": "it must be less than {lt}",
     "less_than_equal": "it must be {le} or less",
     "int_parsing": "it must be a whole number",
+    "int_type": "it must be a whole number",
+    "int_from_float": "it must be a whole number",
+    "bool_type": "it must be yes or no",
+    "bool_parsing": "it must be yes or no",
+    "string_type": "it must be text",
+    "list_type": "it must be a list",
+    "tuple_type": "it must be a list",
+    "finite_number": "it must be an ordinary number",
     "float_type": "it must be a number",
     "float_parsing": "it must be a number",
 }
@@ -48,6 +56,14 @@ def _path(place: Place) -> str:
 def last_part(place: Place) -> str:
     """For a form, whose fields know nothing of lists and underscores."""
     return _path(tuple(one for one in place if isinstance(one, str))[-1:]).replace("_", " ")
+
+
+def in_words(place: Place) -> str:
+    """As in "Path sets, number 2"."""
+    parts = (
+        f"number {one + 1}" if isinstance(one, int) else _path((one,)).replace("_", " ") for one in place
+    )
+    return (said := ", ".join(parts))[:1].upper() + said[1:]
 
 
 def causes(error: ValidationError, called: Callable[[Place], str] = _path) -> str:

@@ -72,7 +72,7 @@ def test_settings_are_read_as_people_type_them():
         (["chess"], "no game called 'chess'. Choose from"),
         (["sneak", ["max_turn=3"]], "Did you mean max_turns?"),
         (["sneak", ["players"]], "KEY=VALUE"),
-        (["sneak", ["players=5"]], "players: Input should be less than or equal to 4"),
+        (["sneak", ["players=5"]], "Players: it must be 4 or less"),
         (["sneak", ["players=1"]], "lone player"),
         (["sneak", ["meeting_dialogs=nan"]], "finite"),
         (["sneak", ["poison_min_turns=9"]], "must not exceed poison_max_turns"),

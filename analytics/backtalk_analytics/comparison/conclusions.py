@@ -6,6 +6,7 @@ from backtalk_analytics.comparison.aims import SIGNS
 from backtalk_analytics.comparison.figures import Column, Comparison, Finding, NamedAim, Outcome
 from backtalk_analytics.comparison.wording import Cell, cells_of, spoken
 from backtalk_analytics.measures.catalogue import OF_A_ROLE, family_of
+from backtalk_analytics.measures.contrasts import Contrast
 from backtalk_analytics.measures.measure import Area
 from backtalk_analytics.presentation.wording import counted
 from backtalk_analytics.statistics.differences import PROBABLE
@@ -21,6 +22,12 @@ CAVEATS = {
     "trend": "It was already going that way during {first}, so practice may be part of it.",
     "first_games": "The players were new to the game in {first}, so practice may be part of it.",
 }
+
+
+def caveat_of(found: Contrast, first: str, *, people: bool) -> str:
+    """Bots do not get better with practice."""
+    said = CAVEATS.get(found.caveat, "").format(first=spoken(first))
+    return said if people or found.caveat in (GROUPS, PLAYERS) else ""
 
 
 def findings_among(cells: list[Cell]) -> list[Cell]:
@@ -83,7 +90,7 @@ def _how_sure(cell: Cell) -> str:
             "It takes two games of each version to say more." if few else "It never varied within a version."
         )
     if found.moved:
-        text = f"The true change is likely to be {cell.with_unit(cell.interval)}"
+        text = f"Give or take luck, that is {cell.likely}"
         return f"{text}, {cell.allowing}." if cell.allowing else f"{text}."
     # A limit that the measure could not pass anyway rules nothing out.
     low, high = found.adjusted_ci
@@ -97,7 +104,7 @@ def _what_it_takes(cell: Cell, names: tuple[str, str]) -> str:
         return ""
     games = cell.still_to_play(names) + ", with new groups," * (plan.more != plan.more_clusters)
     if plan.basis == "seen":
-        return f"If it holds, {games} should make it clear."
+        return f"If this keeps up, {games} should settle it."
     size = cell.size(plan.change, 6 if plan.basis == "wanted" else 2)
     return f"It would take {games} to be sure of a change of {size}."
 
@@ -151,7 +158,7 @@ def _of_column(figures: Comparison, column: Column, cells: list[Cell]) -> tuple[
     headline = lead.statement(names, opening(column))
     if outcome is Outcome.FELL_SHORT and not lead.found.moved:
         headline = headline.rpartition(" Can’t tell yet")[0] or headline
-    caveat = CAVEATS.get(lead.found.caveat, "").format(first=spoken(names[0]))
+    caveat = caveat_of(lead.found, names[0], people=column is figures.people)
     return (
         outcome,
         f"{word} {headline}".strip(),
@@ -161,6 +168,8 @@ def _of_column(figures: Comparison, column: Column, cells: list[Cell]) -> tuple[
 
 def opening(column: Column) -> str:
     """What a sentence begins with, unless it is about people."""
+    if getattr(column, "origin", "") == "experiment":
+        return "In the bots’ experiment, "
     return OPENINGS.get(getattr(column, "company", column.key), "")
 
 

@@ -24,7 +24,7 @@ LEFT_OUT = {
     "rule_changed": ("session", " whose rule changed in mid-game"),
     "people": ("session", " of people only"),
     "mixed": ("session", " of people against bots"),
-    "bots": ("stored session", " of bots (the experiment is shown in their place)"),
+    "bots": ("other game", " by bots (the experiment is shown instead)"),
     "simulated": ("simulated session", ""),
 }
 QUESTIONS = {
@@ -44,12 +44,14 @@ def column_basis(column: Column) -> str:
     if not any(column.clusters):
         return ""
     counts = {"games": column.games, "responses": column.responses}
-    parts = [f"{n[0]:,} and {n[1]:,} {noun}" for noun, n in counts.items() if any(n)]
+    parts = [
+        f"{n[0]:,} {noun[:-1] if n[0] == 1 else noun} before and {n[1]:,} after"
+        for noun, n in counts.items()
+        if any(n)
+    ]
     if isinstance(column, Bots):
-        paired = column.origin == "experiment"
-        parts.append(
-            f"an experiment on paired seeds ({column.lineups[0][0]})" if paired else "stored sessions"
-        )
+        if column.origin == "experiment":
+            parts.append(f"the same deals for both, played by {column.lineups[0][0].replace('_', ' ')}")
     elif column.groups:
         parts.append(counted(column.groups, "group"))
     return "; ".join(parts)
@@ -57,13 +59,14 @@ def column_basis(column: Column) -> str:
 
 def method(figures: Comparison) -> str:
     text = (
-        "A change is shown with its 95% interval. You can trust “Clear”, however often you look. “Probably” is at "
-        "least nine to one, which luck alone gives one measure in five."
+        "Beside each change is its 95% interval: the range that the true change is likely to be in. You can trust "
+        "“Clear”, even if you check after every game. “Probably” is a hint: where nothing changed, it still shows "
+        "about one time in five."
     )
     if figures.comparisons > 1:
-        text += " Many measures bring flukes, so all but length, margin, fun and the aim need more proof."
+        text += " In a long list something always moves, so we are stricter beyond length, margin, fun and your aim."
     if any(figures.people.games) and not figures.people.simulated:
-        text += " The verdicts hold for these players."
+        text += " Another group may play differently."
     return text
 
 

@@ -52,7 +52,10 @@ PHRASES = {
     "turns": LENGTH,
     "minutes": LENGTH,
     "margin": Phrases(
-        LENGTH.moved, ("closer", "more one-sided"), "{version} has {amount}", "a winning margin of {}"
+        LENGTH.moved,
+        ("closer", "more one-sided"),
+        "games end with {amount} in {version}",
+        "a winning margin of {}",
     ),
     "lead_changes": Phrases(
         "the lead {sure} changes {way} often in {version}",
@@ -114,15 +117,24 @@ class Step:
     def _signed(self, value: float) -> str:
         return self._plain(value, "+") if round(value * self.measure.scale, self.places) else self._plain(0)
 
-    def with_unit(self, text: str) -> str:
-        unit = "points" if self.measure.in_percent else self.measure.unit
+    def with_unit(self, text: str, points: str = "points") -> str:
+        unit = points if self.measure.in_percent else self.measure.unit
         return f"{text} {unit.removesuffix('s') if text.lstrip('+−') == '1' else unit}".strip()
 
     def size(self, value: float, figures: int = 2) -> str:
         return self.with_unit(f"{float(f'{abs(value) * self.measure.scale:.{figures}g}'):,g}")
 
     def limit(self, value: float) -> str:
-        return self.with_unit(self._plain(abs(value)))
+        return self.with_unit(self._plain(abs(value)), "percentage points")
+
+    @property
+    def likely(self) -> str:
+        """The interval in words, such as "a fall of 13 to 33 minutes"."""
+        low, high = self.found.adjusted_ci or (0, 0)
+        if round(low * self.measure.scale, self.places) < 0 < round(high * self.measure.scale, self.places):
+            return f"anything from a fall of {self._plain(-low)} to a rise of {self.limit(high)}"
+        least, most = sorted((abs(low), abs(high)))
+        return f"a {'rise' if low + high > 0 else 'fall'} of {self._plain(least)} to {self.limit(most)}"
 
     @property
     def levels(self) -> list[str]:
@@ -166,13 +178,13 @@ class Step:
             if self.constant:
                 rest = ", as in every game of both versions."
             elif self.allowing and notable:
-                rest += f" {capfirst(self.allowing)}, the change is {self.change}. Can’t tell yet whether that is luck."
+                rest += f" Can’t tell yet whether anything changed, {self.allowing}."
             else:
                 rest += " Can’t tell yet whether anything changed."
         elif self.allowing and notable:
             form, rest = (
                 phrases.moved,
-                f": by {self.limit(adjusted)}, {self.allowing}. As played, that is {amount}, against {old}.",
+                f": by {self.limit(adjusted)}, {self.allowing}. Without that allowance it is {amount}, against {old}.",
             )
         else:
             form, rest = phrases.moved, f": {amount}, {'up' if found.rose else 'down'} from {old}."

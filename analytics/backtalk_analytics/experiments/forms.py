@@ -34,7 +34,9 @@ def _hint(knob: Knob) -> str:
     if knob.kind == "enum":
         hint = f"Any of: {', '.join(map(brief, about['enum']))}."
     elif knob.kind == "string":
-        hint = f"Put {knob.separators[-1]} between values." if knob.separators else "One value."
+        hint = (
+            f"To try several, put “{knob.separators[-1]}” between them." if knob.separators else "One value."
+        )
     elif "minimum" in about and "maximum" in about:
         hint = f"From {about['minimum']:,g} to {about['maximum']:,g}."
     else:
@@ -58,7 +60,7 @@ class DesignForm(forms.Form):
         initial=DEFAULT_GAMES,
         min_value=1,
         max_value=MAX_GAMES_A_VARIANT,
-        help_text="200 games give a win rate to within 7 points, and 2,500 to within 2.",
+        help_text="With 200 games, a win rate of 50% could really be 43% to 57%. With 2,500, 48% to 52%.",
     )
     seed = forms.IntegerField(
         initial=1, min_value=0, max_value=2**53 - 1, help_text="The same seed gives the same games."
@@ -81,10 +83,10 @@ class DesignForm(forms.Form):
             and knob.about.get("minimum", 0) != knob.about.get("maximum")
         }
         self.fields["versions"].choices = [(one.pk, one.name) for one in versions]  # type: ignore[attr-defined]
-        *others, last = self.engine.bots
+        *others, last = bots = [name.replace("_", "-") for name in self.engine.bots]
         example = f", as in “{last}; {others[0]}, {last}”" if others else ""
         self.fields["bots"].help_text = (
-            f"The bots are: {', '.join(self.engine.bots)}. Name one for all players, or one for each. "
+            f"The bots are: {', '.join(bots)}. Name one for all players, or one for each. "
             f"To compare lineups, put ; between them{example}."
         )
         each = [knobs(self.engine, one.parameters) for one in chosen]

@@ -59,4 +59,4 @@ def read_lineups(engine: type[Engine[Any]], text: str) -> list[list[str]]:
 
 def bots_caution(names: Iterable[str]) -> str:
     bots = f" ({listed})" if (listed := ", ".join(sorted(set(filter(None, names))))) else ""
-    return f"Bots’ figures partly measure the bots{bots}: people may take to a rule quite differently."
+    return f"These are bots{bots}. People may play it quite differently."

@@ -87,7 +87,7 @@ def plot(results: Results, view: View) -> Panel:
 
     def stated(variant: Variant) -> str:
         names = " and ".join(setting_name(one, variant.settings[one]) for one in (view.x, view.lines) if one)
-        return f"{amount(points[variant].mean, percent)} ({span(points[variant].ci, percent)}) with {names}"
+        return f"{amount(points[variant].mean, percent)} with {names}"
 
     lowest, highest = (pick(points, key=lambda one: points[one].mean) for pick in (min, max))
     answer = f"It is lowest at {stated(lowest)}, and highest at {stated(highest)}."
@@ -100,7 +100,9 @@ def plot(results: Results, view: View) -> Panel:
         question,
         answer,
         f"Held fixed: {held}. " * bool(held)
-        + f"Each point is {_games(list(points.values()))}; bars are 95% intervals."
+        + f"Each point is {_games(list(points.values()))}; bars are 95% intervals: "
+        + " and ".join(span(points[one].ci, percent) for one in dict.fromkeys((lowest, highest)))
+        + "."
         + f" The chart has the first {len(shown)} lines, and its rows have all." * (len(shown) < len(lines)),
         about.definition,
         plots.along(levels[view.x], shown, (factor_title(view.x), about.label), percent),
@@ -160,15 +162,15 @@ def against_baseline(results: Results, baseline: Variant, measure: MeasureAt) ->
     ranked = sorted(gaps, key=lambda one: -abs(gaps[one].difference))
     largest = next((one for one in ranked if clear[one]), ranked[0])
     gap = gaps[largest]
-    size = f"{change(gap.difference, percent)} ({span(gap.ci, percent, '+')})"
+    size = f"from {amount(gap.first, percent)} to {amount(gap.second, percent)}"
     if all(one.alike for one in gaps.values()):
         answer = "No change: every game gave the same figure as its twin in the baseline."
     elif len(gaps) == 1:
-        answer = f"With {largest} it changes by {size} from {amount(gap.first, percent)}. {SURE[verdicts([gap])[0]]}"
+        answer = f"With {largest} it goes {size}. {SURE[verdicts([gap])[0]]}"
     else:
         answer = (
-            f"{sum(clear.values()) or 'None'} of {len(gaps)} clearly. The largest {'clear ' * clear[largest]}change "
-            f"is {size} from {amount(gap.first, percent)}, with {largest}."
+            f"{sum(clear.values()) or 'None'} of {len(gaps)} clearly do. The largest {'clear ' * clear[largest]}change "
+            f"is {size}, with {largest}."
         )
     shown = {
         _departures(results, baseline, one): gaps[one] for one in gaps if one in ranked[:MOST_CATEGORIES]
@@ -177,8 +179,8 @@ def against_baseline(results: Results, baseline: Variant, measure: MeasureAt) ->
         "baseline",
         question,
         answer,
-        f"Each variant less {baseline}, over {counted(results.plan.games, 'pair')} of bot games with one seed; bars "
-        "are 95% intervals."
+        f"The change is {change(gap.difference, percent)}; 95% interval {span(gap.ci, percent, '+')}. "
+        f"Each variant played the same {counted(results.plan.games, 'deal')} as {baseline}."
         + " “Clear” allows for the number of variants." * many
         + f" The chart has the {len(shown)} largest changes." * (len(shown) < len(gaps)),
         about.definition,
@@ -208,10 +210,11 @@ def trailing(results: Results, first: Variant, second: Variant) -> list[Panel]:
             "trailing",
             question,
             f"{verdict} The trailing player won {amount(won.first, True)} of games with {first} and "
-            f"{amount(won.second, True)} with {second}: {change(won.difference, True)} ({span(won.ci, True, '+')}).",
-            f"n = {counted(len(found.turns), 'pair')}. Of {found.pairs:,}, {found.parted:,} began alike and "
-            f"then parted; these had a trailing player, after turn {median(found.turns.tolist()):g} at the median.",
-            TRAILING,
+            f"{amount(won.second, True)} with {second}.",
+            f"From {counted(len(found.turns), 'pair')} of games with a trailing player. The change is "
+            f"{change(won.difference, True)}; 95% interval {span(won.ci, True, '+')}.",
+            f"{TRAILING} Of {found.pairs:,} pairs, {found.parted:,} began alike and then parted, typically after "
+            f"turn {median(found.turns.tolist()):g}.",
             plots.differences({OUTCOMES[name]: gap for name, gap in gaps.items()}, "Change", True),
             [["outcome", *GAP_COLUMNS]] + [[OUTCOMES[name], *_gap_cells(gap)] for name, gap in gaps.items()],
         )

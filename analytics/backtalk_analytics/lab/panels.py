@@ -35,14 +35,14 @@ def _extremes(profiles: Profiles, value: Callable[[Profile], float], form: str) 
     least, most = format(value(low), form), format(value(high), form)
     if least == most:
         return least + (" for each" if len(profiles) > 1 else "")
-    return f"from {least} ({low.name}) to {most} ({high.name})"
+    return f"{least} with {low.name}, {'up to' if len(profiles) > 2 else 'and'} {most} with {high.name}"
 
 
 def basis(profiles: Profiles, figure: str) -> str:
     simulated = [one for one in profiles if figure in one.samples]
     if not simulated:
         return "Exact."
-    named = "; ".join(f"{one.name}, n = {one.samples[figure]:,} {SAMPLED[figure]}" for one in simulated)
+    named = "; ".join(f"{one.name}, {one.samples[figure]:,} {SAMPLED[figure]}" for one in simulated)
     rest = " The others are exact." if len(simulated) < len(profiles) else ""
     return f"Too large to be exact, so simulated (seed {simulated[0].seed}, 95% intervals): {named}.{rest}"
 
@@ -75,7 +75,7 @@ def entropy_panel(profiles: Profiles) -> Panel:
     return Panel(
         "entropy",
         "How predictable is the next draw?",
-        f"Over the first {draws} draws, someone who counts every card guesses right {best}.",
+        f"Over the first {draws} draws, a card counter’s share of right guesses is {best}.",
         definition="The mean entropy of the next draw, from a full deck, to someone who saw every card. 0 is certain.",
         **_plotted(profiles, "entropy", lambda one: one.entropy.by_draw(), ("draw", "bits"), axes),
     )
@@ -100,9 +100,10 @@ def saliency_panel(profiles: Profiles) -> Panel:
     return Panel(
         "saliency",
         "How clumpy does a stretch of draws look?",
-        f"Over 12 draws, saliency is {_extremes(profiles, lambda one: one.saliency['12'], '.3f')}.",
-        definition="The mean, over windows of k draws, of k/(2(k − 1)) times the summed gaps between "
-        "each face's share and its probability. Higher is clumpier.",
+        f"Over 12 draws, clumpiness (0 is perfectly even) is "
+        f"{_extremes(profiles, lambda one: one.saliency['12'], '.3f')}.",
+        definition="The paper’s saliency: the mean, over windows of k draws, of k/(2(k − 1)) times the summed "
+        "gaps between each face's share and its probability. Higher is clumpier.",
         **_plotted(profiles, "saliency", Profile.saliency_by_window, ("window", "saliency"), axes),
     )
 
@@ -142,7 +143,7 @@ def combat_panels(profiles: Profiles) -> list[Panel]:
         Panel(
             "disparity",
             "How close is a fight?",
-            f"{span}, the turns that the loser still needs are {behind}.",
+            f"{span}, the turns by which the loser falls short are {behind}.",
             definition="Disparity: the mean further turns that the loser of Micro Combat needed. 1 is the closest.",
             **plotted("disparity", Profile.disparity_by_hp, {"title": "Disparity, turns"}),
         ),

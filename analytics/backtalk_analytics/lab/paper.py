@@ -80,12 +80,12 @@ def tables() -> list[Table]:
         "The paper has the rows for the reshuffle card and for two copies the wrong way round. With those swapped "
         f"back, no figure is more than {_largest_gap('runs', RUNS, swapped):.4f} from ours.",
         definition="A face repeats with chance 7/72 from two copies, and 1/21 with a reshuffle card. "
-        "What remains is sampling error, since the paper counted in one simulated sequence.",
+        "The small differences left are luck in the paper’s simulation.",
         rows=[["mechanic", "length", "exact", "printed"], *map(list, _cells("runs", RUNS, PRINTED_RUNS))],
     )
     saliency = Panel(
         "table-2",
-        "Table 2: how salient is a window of so many draws?",
+        "Table 2: how clumpy does a stretch of draws look?",
         f"No figure is more than {_largest_gap('saliency', WINDOWS, PRINTED_SALIENCY):.4f} from ours, but the paper's "
         "printed equation does not give its table.",
         definition="That equation sums signed gaps, which cancel. The table follows from the absolute gaps between "

@@ -87,7 +87,7 @@ def prediction_panels(study: Study) -> list[Panel]:
             "Do people see what the mechanic gives away?",
             f"With “{hidden.mechanic}”, people predicted {hidden.hit_rate:.0%} of their draws; counting every "
             f"card would give {hidden.best:.0%}. Its entropy was {hidden.entropy:.2f} bits.",
-            f"n = {counted(sum(one.n for one in rates), 'prediction')}. {SOME_INTERVALS}",
+            f"From {counted(sum(one.n for one in rates), 'prediction')}. {SOME_INTERVALS}",
             "The best possible is the mean chance of the likeliest face, so luck can beat it. The further people fall "
             "below it, the more obfuscated the mechanic. Bots, pilots and running games are left out.",
             shares(labels, rates, "hit_rate", "People", ("best", "Best possible")),

@@ -42,7 +42,10 @@ class Sizes(forms.Form):
 class PlanForm(Sizes):
     player = _Ticks(label="Who is coming?", required=False)
     others = forms.CharField(
-        label="Anyone else", required=False, max_length=TEXT_CHARACTERS, help_text="Names, parted by commas."
+        label="Anyone else",
+        required=False,
+        max_length=TEXT_CHARACTERS,
+        help_text="Separate the names with commas.",
     )
     role = _Ticks(label="Factions in the box", required=False)
     more_roles = forms.CharField(label="Other factions", required=False, max_length=TEXT_CHARACTERS)
@@ -74,7 +77,7 @@ class ScheduleForm(Design):
     roles = forms.CharField(
         required=False,
         max_length=TEXT_CHARACTERS,
-        help_text="Parted by commas. Leave it empty if roles are hidden, or if there are none.",
+        help_text="Separate them with commas. Leave it empty if roles are hidden, or if there are none.",
     )
 
     def __init__(self, data: Mapping[str, Any], versions: Sequence[RuleVersion]) -> None:

@@ -74,11 +74,11 @@ def _counts(tested: Tested) -> str:
     most = max(tested.by_players.values(), default=0)
     never = [str(size) for size, n in tested.by_players.items() if not n]
     thin = {str(size): n for size, n in tested.by_players.items() if 0 < n <= THIN * most}
-    said = [f"No game with {_players(never)}."] if never else []
+    said = [f"You have not played with {_players(never)}."] if never else []
     if thin:
-        few = counted(max(thin.values()), "game") + " each" * (len(thin) > 1)
-        bound = "Only" if len(set(thin.values())) == 1 else "At most"
-        said.append(f"{bound} {few} with {_players(list(thin))}.")
+        bound = "only" if len(set(thin.values())) == 1 else "at most"
+        each = " each" * (len(thin) > 1)
+        said.append(f"You have played with {_players(list(thin))} {bound} {times(max(thin.values()))}{each}.")
     return " ".join(said)
 
 
@@ -98,6 +98,6 @@ def present(tested: Tested, version: str) -> Dashboard:
     }
     found = {kind: say(tested) for kind, say in kinds.items()}
     if not tested.sessions:
-        found = {"Everything": f"No game of {version} has been recorded yet."}
+        found = {"Everything": f"No game of {version} by people has been recorded yet."}
     panels = [Panel(kind.lower().replace(" ", "-"), kind, said) for kind, said in found.items() if said]
     return Dashboard([("games", tested.sessions)], panels)

@@ -19,7 +19,7 @@ from backtalk_analytics.statistics.next_tables.choosing import next_tables, seat
 from backtalk_analytics.statistics.next_tables.tested import MOST_PEOPLE, MOST_ROLES, RoleTested, Tested
 
 MOST_GAMES, MOST_GROUPS, MOST_VERSIONS = 30, 200, 12
-DEALT = "The roles are hidden or come with sides, so deal them as the rules say. Only the seats are planned."
+DEALT = "Deal the roles as your rules say. Only the seats are planned."
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ def _asked_by(
     size, cast = len(table.people), [roles[name] for name in table.narrowed]
     holder = dict(zip(table.roles, table.people, strict=False))
     games, most = tested.by_players.get(size, 0), max(tested.by_players.values(), default=0)
-    of_count = f"How does it play with {size}? {counted(games, 'game') if games else 'No game'} so far."
+    tried = f"tried that {times(games)}" if games else "not tried that"
+    of_count = f"How does it play with {counted(size, 'player')}? You have {tried}."
     if tested.sessions and not games:
         yield of_count
     for role in cast[:2] if len(roles) > 1 else ():
@@ -37,7 +38,7 @@ def _asked_by(
     if games <= THIN * most and most:
         yield of_count
     if not tested.co_operative and size > 1 and not any(one.position for one in cast):
-        yield "Does going first help, whoever does?"
+        yield "Does going first help?"
     yield of_count
 
 

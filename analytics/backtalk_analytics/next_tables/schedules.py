@@ -27,7 +27,7 @@ def balance_in_words(schedule: Schedule) -> str:
     if schedule.balanced_by == 1:
         return "With one version, only the roles take turns."
     if schedule.balanced:
-        return "Each version comes in each place, and straight after each other one, equally often."
+        return "Each version is played first as often as last, and follows every other one equally often."
     more = -len(schedule.groups) % schedule.balanced_by
     return (
         f"The order is not fully balanced: that takes a multiple of {schedule.balanced_by} groups, "

@@ -18,7 +18,6 @@ from backtalk_analytics.presentation.wording import counted
 from backtalk_analytics.problems.tracking import open_problems, study_problems
 from backtalk_analytics.tallies.counting import latest_loose_ends
 from backtalk_analytics.tallies.loose_ends import (
-    FEW_SESSIONS,
     LISTED,
     Listed,
     LooseEnds,
@@ -72,8 +71,7 @@ def _sessions(member: Membership, ends: LooseEnds) -> Iterator[Concern]:
 
 
 def _thin(member: Membership, row: ThinVersion) -> Concern:
-    sessions, missing = counted(row.sessions, "session"), FEW_SESSIONS - row.sessions
-    text = f"{row.name} has {sessions}. A clear verdict on a change takes at least {missing} more."
+    text = f"{row.name} has only {counted(row.sessions, 'session')}: too few for a clear verdict on a change."
     link = "See its sessions", _url(member, "sessions", version=row.pk)
     if row.engine and may_host(member):
         link = "Play it", _url(member, "play-new", row.pk)

@@ -20,6 +20,7 @@ class Panel:
     basis: str = ""
     """Its n and its interval."""
     definition: str = ""
+    """Its method, and any test statistic. A page shows it one tap away."""
     chart: dict[str, Any] | None = None
     rows: list[list[Any]] = field(default_factory=list)
     """A header, then the rows."""

@@ -24,18 +24,28 @@ class Estimate(Protocol):
 
 def sample(n: int, clusters: int, noun: str, then: str = ".") -> str:
     """The n of a figure that is clustered by session or group."""
-    text = f"n = {counted(n, noun)}"
+    text = f"From {counted(n, noun)}"
     if n != clusters:
         unit = ("group", "groups") if noun == "session" else ("game or group", "games or groups")
-        text += f" from {counted(clusters, *unit)}"
+        text += f" {'by' if noun == 'session' else 'in'} {counted(clusters, *unit)}"
     return text + then
 
 
 def basis(estimate: Estimate, noun: str, form: str = ".0%") -> str:
     """Its n and its interval, or why it has no interval."""
-    why = ". They are too alike to say how far off this may be." if estimate.clusters > 1 else "."
+    why = ". They vary too little to give a range." if estimate.clusters > 1 else "."
     return sample(
         estimate.n, estimate.clusters, noun, f"; {interval(estimate.ci, form)}." if estimate.ci else why
+    )
+
+
+def foremost(scores: Iterable[tuple[str, float]]) -> str:
+    """The name with the highest score, or all that share it."""
+    scored = list(scores)
+    best = max(score for _, score in scored)
+    first, *others = (name for name, score in scored if score == best)
+    return (
+        first if not others else f"{first} and {others[0] if len(others) == 1 else f'{len(others):,} others'}"
     )
 
 
@@ -44,8 +54,8 @@ def against_luck(rate: float, ci: list[float] | None, fair: float) -> str:
     if not ci:
         return "That is too few sessions to tell from luck."
     if ci[0] <= fair <= ci[1]:
-        return "Luck could well give that."
-    return f"That is {'more' if rate > fair else 'less'} than luck would usually give."
+        return "That could be luck."
+    return f"That is too {'high' if rate > fair else 'low'} to put down to luck."
 
 
 def not_pooled(shown: str, others: int, noun: str) -> list[str]:

@@ -39,9 +39,9 @@ class ProblemForm(forms.ModelForm[Problem]):
             "tag": forms.TextInput({"list": "tags", "autocapitalize": "none"}),
         }
         help_texts = {
-            "description": "Optional. Add players' words as evidence instead: pasted here, they outlast a withdrawal.",
-            "moment": "Optional. The button with which observers flag it, such as “bored”. Its rate is followed.",
-            "tag": "Optional. The tag that you give to answers and interview notes about it. Its rate is followed.",
+            "description": "Optional. Add quotes as evidence: pasted here, they would stay if the player withdrew.",
+            "moment": "Optional. The button that observers tap for it, such as “bored”.",
+            "tag": "Optional. Your tag for answers and interview notes about it. Its uses are counted.",
         }
 
     def __init__(self, problem: Problem, data: Any, initial: dict[str, Any]) -> None:

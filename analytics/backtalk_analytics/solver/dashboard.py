@@ -112,7 +112,7 @@ def links(study: Study, found: PeopleAndSolver | None, chosen: Choices) -> list[
     if not (answer := found and found.answer):
         return [("Ask the solver", reverse("machine-play", args=[study.slug]))]
     return [
-        ("Replay the solver's trace", reverse("sketch-trace", args=[study.slug, answer.id, 1])),
+        ("Replay the solver's playthrough", reverse("sketch-trace", args=[study.slug, answer.id, 1])),
         ("Open the query", reverse("sketch-query", args=[study.slug, answer.query_id])),
     ]
 
@@ -120,7 +120,7 @@ def links(study: Study, found: PeopleAndSolver | None, chosen: Choices) -> list[
 ANALYSIS = Analysis(
     kind=KIND,
     title="People and solver",
-    question="How do people play beside the solver?",
+    question="How close do players get to perfect play?",
     order=29,
     event_kinds=EVENT_KINDS,
     summary_type=Play,

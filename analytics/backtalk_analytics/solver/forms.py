@@ -26,7 +26,7 @@ from backtalk_games.sketches.web.versions import sketch_versions
 MOST_CHOICES = 1000
 
 AIMS = {
-    "": "Any trace that meets the conditions",
+    "": "Any playthrough that meets the conditions",
     "most end": "The most of these states at the end",
     "least end": "The fewest of these states at the end",
     "most amount": "The highest number in this state at the end",
@@ -127,7 +127,9 @@ class QueryForm(forms.Form):
     aim = forms.ChoiceField(label="Look for", choices=list(AIMS.items()), required=False)
     term = forms.ChoiceField(label="Of", required=False)
     steps = forms.IntegerField(label="Steps, at most", initial=14, min_value=0, max_value=limits.MAX_STEPS)
-    traces = forms.IntegerField(label="Different traces", initial=1, min_value=1, max_value=limits.MAX_TRACES)
+    traces = forms.IntegerField(
+        label="Different playthroughs", initial=1, min_value=1, max_value=limits.MAX_TRACES
+    )
     seconds = forms.IntegerField(
         label="Seconds, at most",
         initial=limits.DEFAULT_SECONDS,
@@ -135,7 +137,7 @@ class QueryForm(forms.Form):
         max_value=limits.MAX_SECONDS,
     )
     natural_events = forms.BooleanField(
-        label="Let the world's own events happen, such as a ticker's", initial=True, required=False
+        label="Let the game’s own events happen, such as a timer", initial=True, required=False
     )
     second = forms.ModelChoiceField(
         RuleVersion.objects.none(), label="Side by side with", required=False, empty_label="No other version"

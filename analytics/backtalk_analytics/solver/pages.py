@@ -77,11 +77,13 @@ def _difference(query: Query, first: SketchAnswer, second: SketchAnswer) -> str:
     if Status.UNPROVED in statuses or query.checks:
         return ""
     if statuses == {Status.IMPOSSIBLE}:
-        return f"Neither version has such a trace {within(query.steps)}."
+        return f"Neither version has such a playthrough {within(query.steps)}."
     if Status.IMPOSSIBLE in statuses:
-        return f"Only “{names[first.status == Status.IMPOSSIBLE]}” has such a trace {within(query.steps)}."
+        return (
+            f"Only “{names[first.status == Status.IMPOSSIBLE]}” has such a playthrough {within(query.steps)}."
+        )
     if not query.goal:
-        return "Both versions have such a trace."
+        return "Both versions have such a playthrough."
     proof = "Both are proved." if statuses == {Status.OPTIMAL} else "Without both proofs, that may mislead."
     if first.value == second.value:
         return f"The best is {first.value} in both versions. {proof}"
@@ -117,7 +119,7 @@ def trace_page(request: HttpRequest, member: Membership, pk: int, number: int) -
     stored = get_object_or_404(SketchAnswer.objects.filter(query__study=member.study), pk=pk)
     traces = stored.found.traces
     if not 1 <= number <= len(traces):
-        raise Http404("This answer has no such trace.")
+        raise Http404("This answer has no such playthrough.")
     trace = traces[number - 1]
     with refusals_shown(request), queries.faults_refused(stored.version):
         game = SketchGame.follow(SketchParameters.model_validate(stored.parameters), trace.steps, trace.start)
@@ -127,7 +129,7 @@ def trace_page(request: HttpRequest, member: Membership, pk: int, number: int) -
             SketchGame,
             game.parameters,
             game.log,
-            name=f"trace {number}",
+            name=f"playthrough {number}",
             about=f"The solver found it in {stored.version}. {trace.about or stored.query}.",
             back=("Back to the query", reverse("sketch-query", args=[member.study.slug, stored.query_id])),
         )

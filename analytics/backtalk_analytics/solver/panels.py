@@ -33,15 +33,17 @@ def _score_chart(rows: Sequence[figures.StepScore]) -> charts.Chart:
 def _score(score: figures.Scores, measured: str | None, steps: int, who: str) -> Panel:
     people = score.people
     if not people.n:
-        return Panel("score", SCORE_QUESTION, "The solver has no trace as short as any of these sessions.")
+        return Panel(
+            "score", SCORE_QUESTION, "The solver has no playthrough as short as any of these sessions."
+        )
     best = "the best possible is" if score.proved else "the solver's best, which is not proved, is"
     left_out = ""
     if score.left_out:
-        left_out = f" Left out: {counted(score.left_out, 'session')} with no trace so short."
+        left_out = f" Left out: {counted(score.left_out, 'session')} with no playthrough so short."
     return Panel(
         "score",
         SCORE_QUESTION,
-        f"{who} scored {people.mean:.1f} on average; in the same number of steps {best} {score.best:.1f}. "
+        f"In up to {steps} steps, {who.lower()} scored {people.mean:.1f} on average; {best} {score.best:.1f}. "
         f"They matched the solver in {score.matched:,} of {counted(people.n, 'session')}.",
         f"{basis(people, 'session', '.1f')} They fell short by {score.shortfall.mean:.1f} "
         f"({interval(score.shortfall.ci, '.1f')}).{left_out}",
@@ -64,7 +66,7 @@ def _arrival(arrival: figures.Arrivals, most_steps: int, who: str) -> Panel:
         "arrival",
         question,
         f"{who} got there in {reached}, taking {steps.mean:.1f} steps on average; {solver}.",
-        f"For the share, {basis(share, 'session')} For the steps, {interval(steps.ci, '.1f')}.",
+        f"{basis(share, 'session')} For the steps, {interval(steps.ci, '.1f')}.",
         "A session gets there at the first step after which the query's conditions on the end hold.",
         charts.histogram(list(counts), list(counts.values()), "Steps"),
         [["steps", "sessions"], *map(list, arrival.counts)],
@@ -72,11 +74,11 @@ def _arrival(arrival: figures.Arrivals, most_steps: int, who: str) -> Panel:
 
 
 def _usage(rows: Sequence[figures.Use], status: Status, who: str) -> Panel:
-    question = "Which events do people use more than they need?"
+    question = "Which moves are overused?"
     if not rows:
-        return Panel("usage", question, "Only natural events happened in these sessions.")
+        return Panel("usage", question, "Only the game’s own events happened in these sessions.")
     top = rows[0]
-    trace = "optimal trace" if status == Status.OPTIMAL else "solver's trace"
+    trace = "best playthrough" if status == Status.OPTIMAL else "solver's playthrough"
     said = f"{who} used each kind of event in the same proportion as the {trace}."
     if top.excess > 0:
         said = (
@@ -89,7 +91,7 @@ def _usage(rows: Sequence[figures.Use], status: Status, who: str) -> Panel:
         said,
         basis(top.share, "event"),
         "Each kind's share of all events in whole sessions, natural events aside, beside its share in the solver's "
-        f"first trace. Other traces may be as good. {SOME_INTERVALS}",
+        f"first playthrough. Other playthroughs may be as good. {SOME_INTERVALS}",
         charts.shares([row.label for row in rows], rows, "mean", who, ("share_in_trace", trace.capitalize())),
         rows_of(rows, "event", "uses", "mean", "ci", "uses_in_trace", "share_in_trace"),
     )
@@ -102,8 +104,8 @@ def _pauses(hesitation: figures.Hesitation, key: str, question: str, lead: str) 
     return Panel(
         f"pauses-{key}",
         question,
-        f"The longest pauses came {lead} “{top.label}”: {top.seconds.mean:.1f} s on average, against "
-        f"{hesitation.all.mean:.1f} s over all steps.",
+        f"{lead} “{top.label}”: {top.seconds.mean:.1f} seconds on average, against the usual "
+        f"{hesitation.all.mean:.1f}.",
         basis(top.seconds, "pause", ".1f") + (f" Left out: {counted(breaks, 'break')}." if breaks else ""),
         f"{PAUSE} The top of many means tends to be overstated.",
         charts.means([row.label for row in shown], shown, "Mean pause (seconds)"),
@@ -114,17 +116,15 @@ def _pauses(hesitation: figures.Hesitation, key: str, question: str, lead: str) 
 def present(found: figures.PeopleAndSolver) -> Dashboard:
     counts, answer, compared = [("sessions", found.sessions)], found.answer, found.compared
     if not answer:
-        advice = "Ask the solver for a trace from the sketch's own start, under Machine play."
+        advice = "Ask the solver for a playthrough from the sketch's own start, under Machine play."
         return Dashboard(counts, [Panel("score", SCORE_QUESTION, advice)])
-    cautions = [f"Set beside {answer.version}: {answer.query}."]
+    cautions = [f"The solver’s task in {answer.version}: {answer.query}."]
     if not compared:
         return Dashboard(
             counts, [Panel("score", SCORE_QUESTION, "Nobody has played this version yet.")], cautions
         )
     if answer.restricted:
-        cautions.append(
-            "The solver kept to the query's conditions. Players did not have to, and so may do better."
-        )
+        cautions.append("The solver kept to your conditions. Players did not have to, and so may do better.")
     who = "People" if compared.by_people else "Bots"
     first = [_score(compared.score, compared.measured, answer.steps, who)] if compared.score else []
     first += [_arrival(compared.arrival, answer.steps, who)] if compared.arrival else []
@@ -133,8 +133,10 @@ def present(found: figures.PeopleAndSolver) -> Dashboard:
         [
             *first,
             _usage(compared.usage, answer.status, who),
-            _pauses(compared.hesitation, "after", "Where do people hesitate?", "just after"),
-            _pauses(compared.hesitation, "before", "Which choices take longest?", "before choosing"),
+            _pauses(compared.hesitation, "after", "Where do people hesitate?", "They paused longest after"),
+            _pauses(
+                compared.hesitation, "before", "Which choices take longest?", "The slowest to choose was"
+            ),
         ],
         cautions,
     )

@@ -22,7 +22,8 @@ class CombatParameters(Parameters):
     mechanic: str = Field(
         default="die",
         max_length=200,
-        description="How they are drawn: die, deck, 2 copies, 1 reshuffle card or belt of 2. Join with commas.",
+        description="How they are drawn: die, deck, 2 copies, 1 reshuffle card or belt of 2. "
+        "They can be combined, as in “2 copies, belt of 2”.",
     )
     second_faces: str = Field(default="", max_length=1_000, description="Player 2's faces, if they differ.")
     second_mechanic: str = Field(

@@ -48,7 +48,7 @@ class SketchParameters(Parameters):
         json_schema_extra={"format": "multiline"},
     )
     constants: dict[str, int | str] = Field(
-        {}, description='Values in place of those of the sketch\'s #const lines, such as {"tick_ms": 0}.'
+        {}, description='Changes to the numbers that the sketch names, such as {"tick_ms": 0}.'
     )
     max_steps: int = bounded(1000, 1, 5000, "The game ends after this many steps, ticks included.")
 

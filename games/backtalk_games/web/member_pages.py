@@ -41,9 +41,9 @@ class TableForm(forms.Form):
     group = forms.CharField(
         required=False,
         max_length=limits.NAME_CHARACTERS,
-        help_text="Optional. Give games of the same people one group, so that intervals allow for it.",
+        help_text="Optional. If the same people play again, use the same group name.",
     )
-    pilot = forms.BooleanField(required=False, label="A pilot: leave it out of the figures")
+    pilot = forms.BooleanField(required=False, label="A pilot (trial run): leave it out of the figures")
 
     def __init__(self, version: RuleVersion, data: Any) -> None:
         super().__init__(data)

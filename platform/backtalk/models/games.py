@@ -5,6 +5,7 @@ from django.utils import timezone
 from backtalk.limits import NAME_CHARACTERS, TEXT_CHARACTERS
 from backtalk.models.staging import PUBLISHED, Staged
 from backtalk.models.studies import Study
+from backtalk.records import DEFAULT_VERSION
 
 NEWEST = 2**31 - 1
 """The rank of a version that has yet to be put in order."""
@@ -49,7 +50,7 @@ class RuleVersion(Staged):
         ]
 
     def __str__(self) -> str:
-        return f"{self.game.name} · {self.name}"
+        return self.game.name if self.name == DEFAULT_VERSION else f"{self.game.name} · {self.name}"
 
     def earlier(self) -> "models.QuerySet[RuleVersion]":
         """The game's versions before this one, the oldest first."""

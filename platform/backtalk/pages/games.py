@@ -28,7 +28,7 @@ class GameForm(forms.Form):
     name = forms.CharField(max_length=limits.NAME_CHARACTERS)
     engine = forms.ChoiceField(
         required=False,
-        help_text="With one, Backtalk runs the game itself. A game on a real table needs none.",
+        help_text="Choose an engine only if Backtalk is to run the game. A game on a real table needs none.",
     )
 
     def __init__(self, data: Any) -> None:

@@ -92,8 +92,8 @@ def _range_and_default(about: dict[str, Any]) -> str:
         return "Leave it empty for the default."
     bounded = "minimum" in about and "maximum" in about
     if bounded and about["minimum"] == about["maximum"]:
-        return f"It is always {about['minimum']:,}."
+        return ""
     span = f"From {about['minimum']:,} to {about['maximum']:,}; the" if bounded else "The"
     if (default := about["default"]) in ("", None, [], {}):
-        return f"{span} default is to leave it empty."
+        return f"{span.removesuffix('; the')}. Optional." if bounded else "Optional."
     return f"{span} default is {default if isinstance(default, str) else write_value(default)}."

@@ -92,7 +92,11 @@ def build(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         for own, section in by_id(definition.sections).items()
     ]
     context = {"questionnaire": form, "definition": definition, "sections": sections, "types": TYPES}
-    context |= {"scales": by_id(definition.scales), "seen": stale.stamp(_shown(definition))}
+    scales = [
+        (own, scale, [definition.items[key] for key in scale.items])
+        for own, scale in by_id(definition.scales).items()
+    ]
+    context |= {"scales": scales, "seen": stale.stamp(_shown(definition))}
     return show(request, member, "backtalk_surveys/builder.html", **context)
 
 
@@ -184,7 +188,16 @@ def edit_item(request: HttpRequest, member: Membership, pk: int, key: str) -> Ht
             return changed
         return editing.change_item(changed, key, {"key": editing.key_for(key, {*now.items, *published})})
 
-    return _edit(request, member, form, item.type.name, fields, change, condition, intro=f"Its key is {key}.")
+    return _edit(
+        request,
+        member,
+        form,
+        item.type.name,
+        fields,
+        change,
+        condition,
+        intro=f"Its column in exports is {key}.",
+    )
 
 
 def _whole(row: Row) -> dict[str, object]:

@@ -68,7 +68,7 @@ def test_a_paper_game_is_compared_with_no_engine(played, compare):
         True,
     )
     assert said(found) == (
-        "v2 is clearly shorter: 12.8 turns, down from 20.5. The true change is likely to be −9.8 to −5.5 turns. "
+        "v2 is clearly shorter: 12.8 turns, down from 20.5. Give or take luck, that is a fall of 5.5 to 9.8 turns. "
         "The players were new to the game in v1, so practice may be part of it."
     )
     assert (found["source"], found["bots"]["origin"]) == ("real", None)
@@ -96,7 +96,7 @@ def test_a_paper_game_is_compared_with_no_engine(played, compare):
         (LONG, Aim("turns", "down", 5), "fell_short", "That rules out the fall of 5 turns that was wanted."),
         (NOISY, Aim("turns", "down", 3), "open", "of each version to be sure of a change of 3 turns."),
         (LONG, None, "open", "v2 takes 20.5 turns, against 20.5 in v1. Can’t tell yet"),
-        (SHORT[:3], Aim("turns", "down"), "open", "about 2 more games of v2 should make it clear."),
+        (SHORT[:3], Aim("turns", "down"), "open", "about 2 more games of v2 should settle it."),
         (SHORT, Aim("margin", "down"), "no_data", "both versions. v2 is clearly shorter"),
     ],
 )
@@ -161,7 +161,7 @@ def test_one_regular_group_gets_a_verdict_for_these_players(played, compare):
     played(*lengths(LONG, SHORT, group="Tuesday"))
     found = compare()
     assert cell(found, "turns")["settled"]
-    assert "for these players" in present(read_stored(found)).panels[0].definition
+    assert "Another group may play differently" in present(read_stored(found)).panels[0].definition
 
 
 def test_unlike_player_counts_are_allowed_for_and_a_filtered_comparison_is_shared(played, compare, owner):
@@ -224,7 +224,10 @@ def test_bots_come_from_the_paired_experiment(study, owner, monkeypatch):
     found = client.get(API).json()
     assert (found["bots"]["experiment"], found["bots"]["shared_clusters"]) == (experiment.pk, 20)
     assert (cell(found, "turns", "bots")["verdict"], cell(found, "turns")) == ("changed", None)
-    assert (found["headline"][:37], found["source"]) == ("With bots, “12 HP” is clearly longer:", "simulated")
+    assert (found["headline"].partition(":")[0], found["source"]) == (
+        "In the bots’ experiment, “12 HP” is clearly longer",
+        "simulated",
+    )
 
 
 def test_the_rules_differ_in_parameters_texts_set_up_and_decks(study):

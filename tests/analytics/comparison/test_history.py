@@ -107,7 +107,8 @@ def test_practice_shows_as_a_trend_beside_the_step(docks, study):
     assert traces["Trend"]["y"][0] - traces["Trend"]["y"][1] == pytest.approx(-5 * fmean(slopes))
     only = panels_of(study, version=str(docks.versions.get(name="0.9").pk))["minutes"]
     assert only.answer.endswith(
-        "Within version 0.9, that probably fell by about 27 minutes over 6 games, as it does with practice."
+        "From its first game to its latest, version 0.9 probably went down by about 27 minutes, "
+        "as happens with practice."
     )
 
 
@@ -131,11 +132,11 @@ def test_a_band_as_people_type_it(typed, ends):
 @pytest.mark.parametrize(
     ("target", "said"),
     [
-        (Target(45, 60), "49 minutes, within the target of 45 to 60. 4 of its 6 games were in it."),
-        (Target(None, 30), "49 minutes, above the target of at most 30. 0 of its 6 games were in it."),
+        (Target(45, 60), "49 minutes, within the target of 45 to 60. Of 6 games, 4 met it."),
+        (Target(None, 30), "49 minutes, above the target of at most 30. Of 6 games, 0 met it."),
         (
             Target(49, 51),
-            "48.7 minutes, below the target of 49 to 51, though that may be luck. 1 of its 6 games was in it.",
+            "48.7 minutes, below the target of 49 to 51, though that may be luck. Of 6 games, 1 met it.",
         ),
     ],
 )

@@ -77,7 +77,7 @@ def test_games_that_are_asked_for_are_not_made_needless_by_naming_the_aim():
     sides = games(3, minutes=OLD), games(4, minutes=NEW)
     unnamed, named = compared(*sides), compared(*sides, Aim("minutes", "down"))
     assert said(unnamed) == said(named)
-    assert said(named).endswith("If it holds, about 4 more games of v4 should make it clear.")
+    assert said(named).endswith("If this keeps up, about 4 more games of v4 should settle it.")
     assert compared(
         sides[0], games(4, minutes=[*NEW, 30, 62, 40, 52]), Aim("minutes", "down")
     ).headline.startswith("Yes.")
@@ -98,7 +98,7 @@ def test_a_change_that_the_player_count_explains_is_not_claimed():
         for version, seats in ((3, old), (4, new))
     )
     assert re.fullmatch(
-        r"v4 takes 39\.\d minutes, against 54\.\d in v3\. Allowing for the number of players, the change is .*",
+        r"v4 takes 39\.\d minutes, against 54\.\d in v3\. Can’t tell yet .*, allowing for the number of players.",
         compared(*sides).headline,
     )
 

@@ -64,9 +64,10 @@ def test_a_table_worked_by_hand():
     assert figures.disagreement_count == 15
     assert list(as_json(figures.disagreements[0]).values()) == ["s", 21, "bored", "ann", "bob"]
     assert present(figures).panels[0].answer == (
-        "Of the 35 things that either marked, ann and bob both marked 20. "
-        "They agreed on 70% of their yes-or-no calls, where luck gives 50%: a kappa of 0.40."
+        "Between them, ann and bob flagged 35 things. They both saw 20 of those. "
+        "Counting quiet turns too, they agreed 70% of the time. Flagging at random would give 50%."
     )
+    assert "(kappa): 0.40" in present(figures).panels[0].basis
 
 
 MARKS = st.lists(st.tuples(st.integers(1, 6), st.sampled_from("abc")), min_size=1, max_size=15)
@@ -110,7 +111,7 @@ def test_an_undefined_kappa_is_said_and_not_drawn():
     assert (figures.pairs[0].kappa, figures.pairs[0].observed) == (None, 1)
     panels = {panel.key: panel for panel in present(figures).panels}
     for key in ("pairs", "by-code", "by-session"):
-        assert "undefined" in panels[key].answer
+        assert "both marked every turn" in panels[key].answer
         assert panels[key].chart is None
 
 

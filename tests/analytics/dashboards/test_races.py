@@ -43,7 +43,7 @@ def test_imported_scores_give_margins_and_leads(golf, balance, command):
         (1, 3),
     ]
     text = command("report", "night", "balance")[1]
-    assert "The leader after a third of the game won 2 of 3 (67%), against 50%" in text
+    assert "won 2 of 3 games (67%). If an early lead meant nothing, it would be 50%" in text
     assert "The lowest score is taken to lead in “Golf”." in text
 
 

@@ -114,8 +114,11 @@ def test_detection_is_split_by_an_answer(form, command):
 
 def test_the_report_in_words(form, command):
     out = command("report", "night", "survey")[1]
-    assert "Enjoyment averages 3.50 on 1 to 5 (n = 4, 95% interval 1.22 to 4.97, alpha 1.00)." in out
-    assert "“Enjoyment” averages 4.00 for “v2” and 3.00 for “v1”. That is from too few sessions" in out
+    assert (
+        "Enjoyment averages 3.50 on a scale of 1 to 5.\n  From 4 answers; 95% interval 1.22 to 4.97." in out
+    )
+    assert "Enjoyment: alpha 1.00." in out
+    assert "“Enjoyment” averages 4.00 for “v2” and 3.00 for “v1”. There are too few games" in out
     assert "4 of 6 responses (67%) were finished." in out
 
 

@@ -85,5 +85,5 @@ def test_a_merged_person_has_one_row_and_one_who_declined_has_none(study, balanc
 def test_a_game_that_nobody_won_has_no_fair_share(session, command):
     finish(session)
     said = command("report", "night", "balance")[1]
-    assert "No game with positions has had both a winner and a loser yet." in said
+    assert "No game with a turn order has had both a winner and a loser yet." in said
     assert "fair share" not in said

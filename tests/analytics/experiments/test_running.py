@@ -191,7 +191,7 @@ def test_combinations_that_the_rules_forbid_are_left_out_but_a_useless_value_is_
     found = estimating.estimate(sneak.game, plan_for(sneak, players=[2, 3], start_squares=[3, 6]))
     assert (len(found.combinations), found.games) == (3, 30)
     assert found.left_out[0].startswith("players 3 · start squares 3: ")
-    with pytest.raises(Refusal, match=r"board size 3: .* greater than or equal to 5"):
+    with pytest.raises(Refusal, match=r"board size 3: .* it must be 5 or more"):
         estimating.estimate(sneak.game, plan_for(sneak, board_size=[3, 5]))
     with pytest.raises(Refusal, match="names 3 bots for 2 players"):
         estimating.estimate(sneak.game, plan_for(sneak, bots=[["seeker", "hunter", "mimic"]]))

@@ -140,7 +140,7 @@ def test_every_panel_copes_with_one_game_in_which_nothing_happened():
     answers = {panel.key: panel.answer for panel in dashboard.present(figures).panels}
     assert answers["virus-fates"] == "No virus was drawn in these games."
     assert answers["by-base"] == (
-        "With 2 players, base 2, 4 steps from the shredder, won 50% of games, where a fair share is 50%. "
+        "With 2 players, base 2 (4 steps from the shredder) won 50% of games, where a fair share is 50%. "
         "That is too few sessions to tell from luck."
     )
 

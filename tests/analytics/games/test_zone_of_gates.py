@@ -65,15 +65,16 @@ def test_two_staged_races_give_the_figures_worked_out_on_paper():
     figures = as_json(races)
     answers = {panel.key: panel.answer for panel in present(races).panels}
     assert answers["moves"] == (
-        "9.0 on average, where the shortest route took 4.0: 5.0 were wasted. "
-        "Knowing where the key and the goal lay, it would take 4.0."
+        "Winners took 9.0 moves on average, where 4.0 would do for the gates that they visited. "
+        "Heading straight for the key and the goal would take 4.0."
     )
     assert (
-        answers["time"] == "18 seconds on average. At the same pace, the shortest route would have taken 8."
+        answers["time"]
+        == "18 seconds on average. At the same pace, the shortest route would have taken 8 seconds."
     )
-    assert answers["clues"] == "0.5 on average. 2 of 2 gambled on fewer than two, and 1 of those won."
+    assert answers["clues"] == "0.5 clues on average. 2 of 2 gambled on fewer than two, and 1 of those won."
     assert answers["wrong-gates"] == "The key broke in 1 of 2 openings (50%)."
-    assert answers["illegal-moves"] == "On 1 of 15 moves, and at least once in 25% of runs."
+    assert answers["illegal-moves"] == "It went off on 1 of 15 moves, and at least once in 25% of runs."
     assert figures["illegal_moves"]["by_square"] == [{"square": "C3", "illegal_moves": 1}]
     heat = {row["square"]: row["arrivals"] for row in figures["heat"]["squares"] if row["arrivals"]}
     assert heat == {"A5": 1, "C1": 1, "C2": 1, "C3": 1, "C4": 3, "C5": 3, "D5": 2, "E5": 2}

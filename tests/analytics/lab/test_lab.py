@@ -26,7 +26,7 @@ def test_another_member_gets_the_same_comparison_from_its_link(owner, study):
     assert link == f"http://testserver{LAB}compare/?faces1=1-6&kind1=die&faces2=1-6&kind2=belt&hp=21"
     page = pages_for(add_member(study, "observer")).get(link.replace("compare/", ""))  # As links once were.
     assert (
-        "At 21 HP, the first player&#x27;s chance to win is from 61.6% (Die) to 63.5% (Belt of 1)."
+        "At 21 HP, the first player&#x27;s chance to win is 61.6% with Die, and 63.5% with Belt of 1."
         in page.text
     )
     table = rows(pages_for(owner).get(f"{LAB}fairness.csv", query))
@@ -89,7 +89,7 @@ def test_long_work_is_one_job_that_can_be_cancelled_and_tried_again(owner, study
     assert pages.post(address, follow=True).context["job"].state == "queued"
     run_due_jobs()
     page = pages.get(address)
-    assert "simulated (seed 0, 95% intervals): Deck, n = 50,000 fights" in page.text
+    assert "simulated (seed 0, 95% intervals): Deck, 50,000 fights" in page.text
     assert study.jobs.filter(kind="odds").count() == 2
 
 

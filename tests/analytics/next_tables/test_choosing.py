@@ -64,7 +64,7 @@ def test_what_is_under_tested():
     tables = ["A:Fox B:Owl", "B:Fox A:Bear", "C:Owl A:fox", "B:Bear C:Fox", "A:Hare B:Mole C:Fox D:Owl"]
     assert gaps(what_is_tested(played(*tables))) == {
         "Factions": "Hare, Mole and Bear have had at most 2 games, against 5 for Fox.",
-        "Player counts": "No game with 3 players. Only 1 game with 4 players.",
+        "Player counts": "You have not played with 3 players. You have played with 4 players only once.",
         "Pairs": "Never at one table: Bear–Owl, Hare–Bear and Mole–Bear.",
         "Seats": "Mole has never gone first.",
     }

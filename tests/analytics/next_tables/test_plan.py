@@ -106,7 +106,7 @@ def test_the_page_plans_from_the_stored_result_and_links_to_the_form(foxes, stud
         **dict.fromkeys(("cm", "<b>Eve")),
     }
     assert "at least two players" in pages.get(PLAN, {"sent": 1}).text
-    assert "Only 1 game each with 2 or 3 players." in pages.get("/studies/night/").text
+    assert "You have played with 2 or 3 players only once each." in pages.get("/studies/night/").text
 
     form = pages.get(f"{PLAN}groups/").context["form"]
     rows = pages.get(f"{PLAN}groups/", {**form.data, "sent": 1, "csv": 1}).text.splitlines()

@@ -81,7 +81,7 @@ def test_loose_ends_are_listed_until_they_are_mended(study, owner, session):
             [f"sessions/{game.pk}/answers/"],
         ),
         (
-            "Spies · v1 has 1 session",
+            "Spies · v1 has only 1 session: too few for a clear verdict on a change",
             [f"night/tables/new/?version={version.pk}"],
         ),
     ]

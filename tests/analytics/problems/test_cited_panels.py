@@ -45,7 +45,7 @@ def test_a_comparison_and_an_experiment_are_evidence_and_survive_an_export(
         "How does “Winning margin” depend on rule version?",
         "Does “Length in turns” change?",
     )
-    assert texts[2].startswith("With hp 20 it changes by +")
+    assert texts[2].startswith("With hp 20 it goes from 2.5")
 
     assert command("export_study", "night", tmp_path / "all.xlsx")[0] == 0
     copy = studies.create_study(make_user("other"), "Copy")

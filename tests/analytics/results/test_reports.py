@@ -191,14 +191,14 @@ def test_a_change_queues_a_job_and_the_page_says_that_it_is_stale(session, owner
     assert sorted(queued) == sorted(kind for kind, analysis in ANALYSES.items() if not analysis.engine)
     assert "Computing the figures" in pages.get(URL).text
     run_due_jobs()
-    assert "in 0 of 1 note" in pages.get(URL).text
+    assert "0 of 1 time " in pages.get(URL).text
     assert not Job.objects.filter(state="queued").exists()
 
     log.append(
         session, [suspicion("Blue", "Red", "spy", corrects=wrong["key"], reason="Misheard"), entry()], owner
     )
     stale = pages.get(URL).text
-    assert "in 0 of 1 note" in stale
+    assert "0 of 1 time " in stale
     assert "The data has changed" in stale
     run_due_jobs()
     assert "in 1 of 1 note" in pages.get(URL).text

@@ -74,12 +74,12 @@ def test_no_name_and_no_free_text_reaches_a_visitor(marked):
     assert re.findall(r'(?:href|src|action)="(?!#|/static/|data:)([^"]*)', page) == ["report.html"]
     wanted = (
         "<h1>[name]&#x27;s game</h1>",
-        "No one drew more than “spy”",
+        "They fell most on “spy”",
         "Spies: from “v1” to “[name]&#x27;s”",
         "hand: 5 → 6",
-        "Nobody told more seats than “Player 1”",
-        "“the plan” had reached 100% of the seats",
-        "“Fact #1” had reached 33% of the seats",
+        "“Player 1” passed it on most",
+        "100% of the table knew “the plan”",
+        "33% of the table knew “Fact #1”",
         "What came from “Deck or die #1”?",
         "Enjoyment averages 2.75",
         "Chosen most: “Yes”, by 6 of 6",
@@ -176,10 +176,10 @@ def test_a_report_outlives_the_package_that_brought_one_of_its_dashboards(marked
 @pytest.mark.slow
 def test_consent_and_withdrawal_reach_the_link_before_any_job_runs(marked):
     report = shared(marked, dashboards=[{"kind": "detection"}], quotes=list(quotes_by_id(marked)))
-    assert ("Best game all year" in seen(report), "in 6 of 12 notes" in seen(report)) == (True, True)
+    assert ("Best game all year" in seen(report), "6 of 12 times" in seen(report)) == (True, True)
 
     for change, quoted, notes in (
-        (lambda: consent(person(marked, ANN), quotation=False), False, "in 6 of 12 notes"),
+        (lambda: consent(person(marked, ANN), quotation=False), False, "6 of 12 times"),
         (lambda: consent(person(marked, BOB), analysis=False, quotation=False), False, "in 3 of 6 notes"),
         (lambda: withdraw(person(marked, ANN)), False, "made no note that can be scored"),
     ):

@@ -76,7 +76,7 @@ def test_it_works_on_an_empty_folder_and_impossible_exits_0(tmp_path):
         "impossible",
         None,
         [],
-        "No trace meets the conditions within 6 steps. That is proved.",
+        "No playthrough meets the conditions within 6 steps. That is proved.",
     ]
 
 
@@ -92,8 +92,9 @@ def test_a_file_a_scenario_and_a_step_in_plain_words(command, tmp_path):
         "sketch_query", path, "--steps", 5, "--maximize", "n(_)", "--measure", "amount", *asked
     ) == (
         0,
-        "optimal: The most possible within 5 steps is 9. That is proved. The shortest such trace has 2 steps.\n"
-        "There is no other such trace within 5 steps.\n\nTrace 1\n    1  up\n    2  up\n",
+        "optimal: The most possible within 5 steps is 9. That is proved. The shortest such playthrough "
+        "has 2 steps.\n"
+        "There is no other such playthrough within 5 steps.\n\nPlaythrough 1\n    1  up\n    2  up\n",
         "",
     )
 

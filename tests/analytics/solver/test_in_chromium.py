@@ -21,7 +21,7 @@ def test_from_the_form_to_a_replayed_trace(study, site, device):
     check_page(page, "machine-play-form")
     page.get_by_role("button", name="Search", exact=True).click()
 
-    expect(page.get_by_text("The shortest such trace has 7 steps.")).to_be_visible()
+    expect(page.get_by_text("The shortest such playthrough has 7 steps.")).to_be_visible()
     expect(page.get_by_text("The game ends in a win")).to_be_visible()
     crossings = ["goat", "row", "cabbage", "goat", "wolf", "row", "goat"]
     expect(page.locator(".trace[open] li")).to_have_text(

@@ -52,8 +52,8 @@ def test_people_are_scored_beside_the_best_for_as_many_steps(played, owner, comm
     assert [(row["after"], row["n"]) for row in hesitation["after"]] == [("row", 5), ("ferry(goat)", 9)]
     assert hesitation["after"][0]["mean"] == mean([9, 1, 7, 1, 11])
     page = pages_for(owner).get("/studies/night/findings/machine_play/").text
-    assert "People scored 1.6 on average; in the same number of steps the best possible is 2.2." in page
-    assert "The longest pauses came just after “row”: 5.8 s on average" in page
+    assert "people scored 1.6 on average; the best possible is 2.2." in page
+    assert "They paused longest after “row”: 5.8 seconds on average" in page
     rows = pages_for(owner).get("/studies/night/findings/machine_play/observations.csv").text.splitlines()
     assert (len(rows), rows[3].split(",")[2:4], rows[3].split(",")[5:]) == (
         25,

@@ -58,8 +58,8 @@ def test_the_checks_find_a_dead_end_that_opens_in_the_replay(owner):
     page = pages.get(url)
     found = [(finding.answer, check.terms) for finding, check, _ in page.context["answers"][0]["checks"]]
     assert found == [
-        ("1 of the 2 events cannot happen within 7 steps. A longer trace may differ.", ["fly"]),
-        ("1 of the 2 states cannot be reached within 7 steps. A longer trace may differ.", ['"<b>"']),
+        ("1 of the 2 events cannot happen within 7 steps. A longer playthrough may differ.", ["fly"]),
+        ("1 of the 2 states cannot be reached within 7 steps. A longer playthrough may differ.", ['"<b>"']),
         ("Yes: play can reach a state where no event is possible and no outcome holds.", []),
         ("No two events can share a step within 7 steps. That is proved.", []),
     ]
@@ -83,7 +83,8 @@ def test_the_form_names_what_is_wrong_and_can_start_from_an_earlier_query(owner)
     pages.post(url, FORM | row | {"condition-0-step": 2, "aim": "least events", "term": "ferry(_)"})
     stored = owner.study.sketch_queries.get()
     assert str(stored) == (
-        "Minimise how often “ferry” happens, within 7 steps, where “row” happens in step 2 "
+        "Find the lowest possible number of times that “ferry” happens, within 7 steps, "
+        "where “row” happens in step 2 "
         "and no natural event happens"
     )
     form = pages.get(f"{url}?like={stored.pk}").context["form"]

@@ -72,7 +72,7 @@ def test_a_perfect_score_does_not_claim_certainty():
 def test_a_mean_that_never_varies_has_no_interval_and_the_page_says_why(value):
     found = clustered_mean((str(n % 6), value) for n in range(20))
     assert basis(found, "turn") == (
-        "n = 20 turns from 6 games or groups. They are too alike to say how far off this may be."
+        "From 20 turns in 6 games or groups. They vary too little to give a range."
     )
 
 

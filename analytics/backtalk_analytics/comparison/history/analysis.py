@@ -49,7 +49,7 @@ ANALYSIS = Analysis(
     present=present,
     observations=observations,
     links=links,
-    needs="record a game",
+    needs="play a rule version",
     options=(
         Option(
             "measure",

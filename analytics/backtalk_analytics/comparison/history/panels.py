@@ -6,7 +6,7 @@ from django.utils.text import Truncator, capfirst
 
 from backtalk.records import DEFAULT_VERSION
 from backtalk.refusal import quoted
-from backtalk_analytics.comparison.conclusions import CAVEATS
+from backtalk_analytics.comparison.conclusions import caveat_of
 from backtalk_analytics.comparison.history import charts
 from backtalk_analytics.comparison.history.figures import History, VersionRow
 from backtalk_analytics.comparison.history.targets import Target
@@ -18,6 +18,7 @@ from backtalk_analytics.measures.ratings import is_fun
 from backtalk_analytics.presentation.numbers import fixed, places_within
 from backtalk_analytics.presentation.panels import Cell, Dashboard, Panel
 from backtalk_analytics.presentation.wording import counted, left_out, rows_of
+from backtalk_analytics.statistics.balance import Company
 from backtalk_analytics.statistics.figures import as_json
 from backtalk_analytics.statistics.strength.figures import Estimate, Verdict
 
@@ -74,7 +75,7 @@ def standing(row: VersionRow, measure: Described, target: Target) -> str:
     said += "." if sure or not side else ", though that may be luck."
     if not measure.is_share and len(dots) == row.sessions > 1:
         inside = sum(not target.side(one.value * measure.scale) for one in dots)
-        said += f" {inside:,} of its {len(dots):,} games {'was' if inside == 1 else 'were'} in it."
+        said += f" Of {len(dots):,} games, {inside:,} met it."
     return said
 
 
@@ -87,20 +88,20 @@ def _trend(row: VersionRow, measure: Described) -> str:
     size = _with_unit(_shown(drift, measure), measure)
     practice = measure.area is Area.LENGTH and course.trend.slope < 0
     return (
-        f"Within {_called(row)}, that probably {'rose' if course.trend.slope > 0 else 'fell'} by about {size} "
-        f"over {counted(len(course.dots), 'game')}{', as it does with practice' * practice}."
+        f"From its first game to its latest, {_called(row)} probably went {'up' if course.trend.slope > 0 else 'down'} "
+        f"by about {size}{', as happens with practice' * practice}."
     )
 
 
-def _step(row: VersionRow, measure: Described) -> str:
+def _step(row: VersionRow, measure: Described, people: bool) -> str:
     course = row.courses[measure.key]
     if not course.step:
         return f"{_level(row, measure)}."
-    caveat = CAVEATS.get(course.step.caveat, "").format(first=spoken(course.since))
+    caveat = caveat_of(course.step, course.since, people=people)
     return f"{Step(measure, course.step).statement((course.since, row.version))} {caveat}".strip()
 
 
-def _answer(rows: Sequence[VersionRow], measure: Described, target: Target | None) -> str:
+def _answer(rows: Sequence[VersionRow], measure: Described, target: Target | None, people: bool) -> str:
     """Of the newest version that records it. If that one changed nothing, the latest step that did follows."""
     last, key = rows[-1], measure.key
     # Of many steps, luck makes one in five Probably, so an old one must be Clear.
@@ -111,10 +112,10 @@ def _answer(rows: Sequence[VersionRow], measure: Described, target: Target | Non
     ]
     said = [standing(last, measure, target)] if target else []
     if not target or last in moved:
-        said.append(_step(last, measure))
-    said.append(_trend(last, measure))
+        said.append(_step(last, measure, people))
+    said.append(_trend(last, measure) * people)
     if moved and last not in moved:
-        said.append(f"Earlier: {_step(moved[-1], measure)}")
+        said.append(f"The last change came earlier. {_step(moved[-1], measure, people)}")
     return " ".join(filter(None, said))
 
 
@@ -144,7 +145,7 @@ def _measure_panel(history: History, key: str, place: int) -> Panel:
     return Panel(
         key if key in MAIN else f"measure-{place}",
         _question(history, key),
-        _answer(rows, measure, target),
+        _answer(rows, measure, target, history.company is not Company.BOTS),
         f"From {games} of {counted(len(rows), 'version')}.",
         "Each version’s games run from left to right as they were played. Bars are 95% intervals."
         + f" The chart has the last {charts.MOST_VERSIONS}." * (len(rows) > charts.MOST_VERSIONS),

@@ -8,13 +8,13 @@ from backtalk.refusal import quoted
 from backtalk_analytics.presentation import charts
 from backtalk_analytics.presentation.charts import SYMBOLS
 from backtalk_analytics.presentation.panels import Dashboard, Panel
-from backtalk_analytics.presentation.wording import basis, counted, left_out, rows_of
+from backtalk_analytics.presentation.wording import basis, counted, foremost, left_out, rows_of
 from backtalk_analytics.statistics.agreement import Agreement, Kappa
 
 FIGURES = ("kappa", "ci", "observed", "chance", "n", "both", "only_first", "only_second", "neither")
 DEFINITION = (
     "Cohen's kappa is (observed − chance) / (1 − chance): 1 is full agreement, and 0 is what chance gives. "
-    "A cell is one turn and one code, which each observer either marked or did not. The codes are the moments "
+    "A call is one turn and one code, which each observer either marked or did not. The codes are the moments "
     "and events that either of the two used in that session."
 )
 UNDEFINED = "both marked every turn, so chance alone gives full agreement"
@@ -22,6 +22,10 @@ UNDEFINED = "both marked every turn, so chance alone gives full agreement"
 
 def _pair(row: Kappa) -> str:
     return f"{row.first} and {row.second}"
+
+
+def _kappa(row: Kappa) -> str:
+    return "" if row.kappa is None else f"Agreement score (kappa): {row.kappa:.2f}, where 1 is perfect. "
 
 
 def _kappas(rows: Sequence[Kappa], along: str, pairs: Sequence[Kappa]) -> charts.Chart | None:
@@ -42,7 +46,7 @@ def _kappas(rows: Sequence[Kappa], along: str, pairs: Sequence[Kappa]) -> charts
                 mode="markers",
                 marker={"size": 12, "color": colour, "symbol": symbol},
                 error_x=charts.error_bars(own, "kappa") | {"color": colour},
-                hovertext=[f"{row.kappa:.2f} over {row.n:,} cells" for row in own],
+                hovertext=[f"{row.kappa:.2f} over {row.n:,} calls" for row in own],
                 hoverinfo="text",
             )
         )
@@ -69,21 +73,19 @@ def _overall(figures: Agreement) -> Panel:
     pairs = _busiest_first(figures)
     top = pairs[0]
     marked = top.n - top.neither
-    answer = f"Of the {counted(marked, 'thing')} that either marked, {_pair(top)} both marked {top.both:,}. "
+    answer = f"Between them, {_pair(top)} flagged {counted(marked, 'thing')}. They both saw {top.both:,} of those. "
     if top.kappa is None:
-        answer += f"Kappa is undefined: {UNDEFINED}."
+        answer += f"That proves nothing: {UNDEFINED}."
     else:
-        answer += (
-            f"They agreed on {top.observed:.0%} of their yes-or-no calls, where luck gives {top.chance:.0%}: "
-            f"a kappa of {top.kappa:.2f}."
-        )
+        answer += f"Counting quiet turns too, they agreed {top.observed:.0%} of the time. "
+        answer += f"Flagging at random would give {top.chance:.0%}."
     if len(pairs) > 1:
-        answer += f" Of {len(pairs):,} pairs, they coded the most together; the rows have the rest."
+        answer += f" Of {len(pairs):,} pairs, they logged the most together; the rows have the rest."
     return Panel(
         "pairs",
         "How well does each pair agree?",
         answer,
-        basis(top, "cell", ".2f"),
+        _kappa(top) + basis(top, "yes-or-no call", ".2f"),
         f"{DEFINITION} Pooling common codes with rare ones flatters kappa, so see each code too.",
         rows=rows_of(pairs, "first", "second", "sessions", *FIGURES),
         wide=True,
@@ -97,16 +99,16 @@ def _by_code(figures: Agreement) -> Panel:
     sentences = []
     if least.kappa is not None:
         who = f", between {_pair(least)}" if several else ""
-        sentences.append(f"{quoted(least.code)} was the hardest to agree on{who} (kappa {least.kappa:.2f}).")
+        sentences.append(f"{quoted(least.code)} was the hardest to agree on{who}.")
         if not least.both and not (least.only_first and least.only_second):
-            sentences.append("Only one of the two used that code.")
+            sentences.append("Only one of the two ever flagged it.")
     if undefined:
-        sentences.append(f"For {quoted(undefined[0].code)} it is undefined: {UNDEFINED}.")
+        sentences.append(f"For {quoted(undefined[0].code)} there is no telling: {UNDEFINED}.")
     return Panel(
         "by-code",
-        "Which codes are hard to agree on?",
+        "Which moments are hard to agree on?",
         " ".join(sentences),
-        basis(least, "turn", ".2f"),
+        _kappa(least) + basis(least, "turn", ".2f"),
         "The same kappa for one code at a time. That of a rare code can turn on a single tap.",
         _kappas(rows, "code", _busiest_first(figures)),
         rows_of(rows, "code", "first", "second", *FIGURES),
@@ -117,15 +119,15 @@ def _by_session(figures: Agreement) -> Panel:
     rows = _lowest_first(figures.by_session)
     least = rows[0]
     answer = (
-        f"Kappa is undefined in every session: {UNDEFINED}."
+        f"No session can tell: {UNDEFINED}."
         if least.kappa is None
-        else f"In {quoted(least.session)}, {_pair(least)} agreed least (kappa {least.kappa:.2f})."
+        else f"In {quoted(least.session)}, {_pair(least)} agreed least."
     )
     return Panel(
         "by-session",
         "Which sessions were hard to agree on?",
         answer,
-        f"n = {counted(least.n, 'cell')}.",
+        f"{_kappa(least)}From {counted(least.n, 'yes-or-no call')}.",
         "One kappa for each session and pair. It is low if one of them watched only part of the game.",
         _kappas(rows, "session", _busiest_first(figures)),
         rows_of(rows, "session", "first", "second", *(name for name in FIGURES if name != "ci")),
@@ -135,14 +137,14 @@ def _by_session(figures: Agreement) -> Panel:
 def _disagreements(figures: Agreement) -> Panel:
     question, count = "Where did they disagree?", figures.disagreement_count
     if not count:
-        return Panel("disagreements", question, "Nowhere: each marked the same codes in the same turns.")
+        return Panel("disagreements", question, "Nowhere: they flagged the same things in the same turns.")
     codes, listed = figures.disagreements_by_code, figures.disagreements
     return Panel(
         "disagreements",
         question,
-        f"In {counted(count, 'cell')} one marked a code and the other did not. No code was disputed more "
-        f"than {quoted(codes[0].code)}, with {codes[0].count:,}.",
-        f"n = {counted(count, 'cell')}.",
+        f"{counted(count, 'time')}, one flagged something and the other did not. That was most often "
+        f"{foremost((quoted(one.code), one.count) for one in codes)} ({codes[0].count:,}).",
+        f"From {counted(count, 'disagreement')}.",
         f"The rows give the session and turn of {'each' if count == len(listed) else f'the first {len(listed):,}'}.",
         charts.bars([row.code for row in codes], [row.count for row in codes], "Disagreements"),
         rows_of(listed, "session", "turn", "code", "marked_by", "not_by"),

@@ -12,6 +12,7 @@ from backtalk_analytics.presentation.panels import Dashboard, Panel
 from backtalk_analytics.presentation.wording import (
     SOME_INTERVALS,
     counted,
+    foremost,
     interval,
     left_out,
     pooled,
@@ -40,7 +41,7 @@ def _by_side(figures: Balance) -> Panel:
         "by-side",
         question,
         answer,
-        f"n = {counted(figures.sessions_with_result - figures.co_op.won.n, 'session')}; "
+        f"From {counted(figures.sessions_with_result - figures.co_op.won.n, 'session')}; "
         f"for {quoted(ranked[0].side)}, {interval(ranked[0].won.ci)}.",
         "Counted in sessions: a side wins if any of its seats does. " + RAW,
         charts.shares([side.side for side in ranked], ranked, "rate", "Won"),
@@ -51,17 +52,17 @@ def _by_side(figures: Balance) -> Panel:
 def _by_position(figures: Balance) -> Panel:
     question, positions = "How often has each seat won?", figures.by_position
     if not positions:
-        return Panel(
-            "by-position", question, "These sessions do not record both the seats' positions and who won."
-        )
+        return Panel("by-position", question, "Record the turn order and the winner to see this.")
     if not (first := next((one for one in positions if 0 < one.fair < 1), None)):
-        return Panel("by-position", question, "No game with positions has had both a winner and a loser yet.")
+        return Panel(
+            "by-position", question, "No game with a turn order has had both a winner and a loser yet."
+        )
     labels = [f"Seat {one.position}" for one in positions]
     return Panel(
         "by-position",
         question,
         f"Seat {first.position} won {_won(first.won)}, where its fair share is {first.fair:.0%}.",
-        f"n = {counted(first.won.n, 'session')}; {interval(first.won.ci)}.",
+        f"From {counted(first.won.n, 'session')}; {interval(first.won.ci)}.",
         "Seats are numbered in turn order. A seat's "
         "fair share is the mean share of the seats that won in its sessions. " + RAW,
         charts.shares(labels, positions, "rate", "Won", ("fair", "Fair share")),
@@ -78,9 +79,10 @@ def _by_players(figures: Balance) -> list[Panel]:
     labels = [counted(count.players or 0, "player") for count in counts]
     panel = Panel(
         "by-players",
-        "Does the number of players matter?",
-        f"{fewest.rate:.0%} of players were among the winners with {labels[0]}, and {most.rate:.0%} with {labels[-1]}.",
-        f"n = {counted(sum(count.seats.n for count in counts), 'seat')}. {SOME_INTERVALS}",
+        "How many share in a win?",
+        f"Some wins are shared. A player won {fewest.rate:.0%} of the time with {labels[0]}, "
+        f"and {most.rate:.0%} with {labels[-1]}.",
+        f"From {counted(sum(count.seats.n for count in counts), 'seat')}. {SOME_INTERVALS}",
         "The share of seats that won, which falls with their number wherever there is one winner. To see sides "
         "and positions at one player count, filter by it.",
         charts.shares(labels, counts, "rate", "Seats that won"),
@@ -99,7 +101,7 @@ def _co_op(co_op: CoOp) -> list[Panel]:
         "co-op",
         "How often does the table win?",
         f"The table won {won.wins:,} of {counted(won.n, 'co-operative game')} ({won.rate:.0%}).",
-        f"n = {counted(won.n, 'session')}; {interval(won.ci)}.",
+        f"From {counted(won.n, 'session')}; {interval(won.ci)}.",
         "Games in which the players won or lost together. Bars are 95% intervals.",
         charts.shares(labels, rows, "rate", "Won"),
         rows_of(rows, "games", *RATE),
@@ -133,8 +135,9 @@ def _endings(figures: Balance) -> Panel:
     return Panel(
         "endings",
         "How do games end?",
-        f"Most often by {quoted(first.ending)}: {first.sessions:,} of {first.n:,} ({first.sessions / first.n:.0%}).",
-        f"n = {counted(first.n, 'session')}; {interval(first.ci)}.",
+        f"{first.sessions:,} of {counted(first.n, 'game')} ({first.sessions / first.n:.0%}) "
+        f"ended with {quoted(first.ending)}.",
+        f"From {counted(first.n, 'session')}; {interval(first.ci)}.",
         "Of the finished sessions that record an ending. Bars are 95% intervals.",
         charts.shares([one.ending for one in figures.endings], rows, "share", "Share of games"),
         rows_of(rows, "ending", "sessions", "n", "share", "ci"),
@@ -146,9 +149,9 @@ def _by_game(figures: Balance) -> Panel:
     return Panel(
         "by-game",
         "Which games were played most?",
-        f"{counted(figures.sessions, 'session')} of {counted(len(games), 'game')}. None was played more than "
-        f"{quoted(games[0].game)}, with {games[0].sessions:,}.",
-        f"n = {counted(figures.sessions, 'session')}.",
+        f"{counted(figures.sessions, 'session')} of {counted(len(games), 'game')}. Played most: "
+        f"{foremost((quoted(one.game), one.sessions) for one in games)} ({games[0].sessions:,}).",
+        f"From {counted(figures.sessions, 'session')}.",
         "The chart has the ten most played; its rows have them all.",
         charts.bars([game.game for game in games[:10]], [game.sessions for game in games[:10]], "Sessions"),
         rows_of(games, "game", "sessions", *RATE, "mean_turns", "mean_minutes"),

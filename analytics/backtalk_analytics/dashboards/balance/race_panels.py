@@ -14,7 +14,7 @@ from backtalk_analytics.statistics.races import RaceFigures
 
 NO_STANDINGS = (
     "These sessions do not record who led in each turn. "
-    "Choose a running score in the game’s set-up and log it, or import events of the kind “score”."
+    "Log the score as it changes: choose a running score in the game’s set-up."
 )
 
 
@@ -50,8 +50,8 @@ def _margin(found: Distribution, games: int) -> Panel:
         return Panel("margin", question, "Each game counts its points in its own way. Filter by game to see.")
     closest, widest = found.counts[0].value, found.counts[-1].value
     answer = (
-        f"The winner ended {found.mean:.1f} ahead on average. The median is {found.median:g}, "
-        f"and margins ran from {closest:g} to {widest:g}."
+        f"The winner ended {found.mean:.1f} ahead on average. Half the games were won by {found.median:g} or less. "
+        f"The closest margin was {closest:g}, and the widest {widest:g}."
     )
     below = "It is below 0 where the winner had the worse score. " * (closest < 0)
     return _histogram(found, "margin", question, answer, below)
@@ -68,8 +68,8 @@ def _lead_changes(found: Distribution) -> Panel:
 
 def _settled(races: RaceFigures) -> Panel:
     answer = (
-        f"On average the final leader stayed ahead from turn {races.settled_turn.mean:.1f}, "
-        f"which is {races.settled_share.mean:.0%} of the way through."
+        f"On average the lead was taken for good {races.settled_share.mean:.0%} of the way in, "
+        f"around turn {races.settled_turn.mean:.0f}."
     )
     tied = races.lead_changes.n - races.settled_turn.n
     more = f"Left out: {counted(tied, 'game')} that ended level. " * bool(tied)
@@ -79,8 +79,8 @@ def _settled(races: RaceFigures) -> Panel:
 def _early_lead(races: RaceFigures) -> Panel:
     early, fair, comebacks = races.early_lead.won, races.early_lead.fair or 0, races.comebacks
     answer = (
-        f"The leader after a third of the game won {early.wins:,} of {early.n:,} ({early.rate:.0%}), "
-        f"against {fair:.0%} if that lead meant nothing. "
+        f"Whoever led a third of the way in won {early.wins:,} of {counted(early.n, 'game')} ({early.rate:.0%}). "
+        f"If an early lead meant nothing, it would be {fair:.0%}. "
     )
     answer += versus_luck(early, fair)
     rows = [as_json(races.early_lead) | {"outcome": "The early leader won"}]
@@ -91,7 +91,7 @@ def _early_lead(races: RaceFigures) -> Panel:
         "early-lead",
         "Does an early lead win?",
         answer,
-        f"n = {counted(early.n, 'session')}; {interval(early.ci)}.",
+        f"From {counted(early.n, 'session')}; {interval(early.ci)}.",
         "Of the games with a winner, and with one leader after a third of their turns. Bars are 95% intervals.",
         charts.shares(
             [row["outcome"] for row in rows], rows, "rate", "Share of games", ("fair", "Fair share")

@@ -9,13 +9,22 @@ from backtalk_analytics.presentation import charts
 from backtalk_analytics.presentation.lines import steps
 from backtalk_analytics.presentation.numbers import fixed
 from backtalk_analytics.presentation.panels import Dashboard, Panel
-from backtalk_analytics.presentation.wording import SOME_INTERVALS, basis, counted, rows_of, sample
+from backtalk_analytics.presentation.wording import (
+    SOME_INTERVALS,
+    basis,
+    counted,
+    foremost,
+    interval,
+    rows_of,
+    sample,
+)
 from backtalk_analytics.statistics.detection import MOST_ACCUSED
 from backtalk_analytics.statistics.detection_figures import Detection, Rate
 from backtalk_analytics.statistics.figures import as_json
 
 OBSERVERS = {"uninformed": "Uninformed players", "informed": "Informed players", "bots": "Bots"}
 RATE = ("hits", "n", "accuracy", "ci", "chance", "clusters")
+SESSIONS = "Session's "
 ENOUGH_NOTES = 10
 """A sentence compares only points with this many notes, unless there are no two such."""
 
@@ -25,11 +34,19 @@ def split_name(split: str) -> str:
     if level == "answer":
         form, _, item = name.rpartition(".")
         return f"Answer to “{item.replace('_', ' ')}” in {form}"
-    return f"{'Observer' if level == 'seat' else 'Session'}'s {name.removeprefix('custom:')}"
+    return ("Observer's " if level == "seat" else SESSIONS) + name.removeprefix("custom:")
 
 
 def _score(rate: Rate) -> str:
     return f"{rate.hits:,} of {rate.n:,} ({rate.accuracy:.0%}, chance {rate.chance:.0%})"
+
+
+def _plainly(rate: Rate) -> str:
+    return f"{rate.accuracy:.0%} of the time"
+
+
+def _guessing(*rates: Rate) -> str:
+    return f"Guessing gives {' and '.join(dict.fromkeys(f'{one.chance:.0%}' for one in rates))}."
 
 
 def _side_by_side(
@@ -45,7 +62,7 @@ def _verdict(ci: list[float] | None) -> str:
     if ci is None:
         return "There are too few sessions to say whether that differs from guessing."
     if ci[0] <= 0 <= ci[1]:
-        return "These sessions cannot tell that from guessing."
+        return "That could still be guessing."
     return f"That is {'better' if ci[0] > 0 else 'worse'} than guessing."
 
 
@@ -56,9 +73,7 @@ def _in_points(ci: list[float]) -> str:
 def _gap_verdict(ci: list[float] | None) -> str:
     if ci is None:
         return "There are too few sessions to tell that gap from luck."
-    return (
-        "That difference could just be luck." if ci[0] <= 0 <= ci[1] else "That difference is more than luck."
-    )
+    return "That difference could just be luck." if ci[0] <= 0 <= ci[1] else "That is unlikely to be luck."
 
 
 def _headline(figures: Detection) -> Panel:
@@ -70,8 +85,8 @@ def _headline(figures: Detection) -> Panel:
     return Panel(
         "accuracy",
         "How often were suspicions right?",
-        f"{who} named the right {figures.by} in {rate.hits:,} of {counted(rate.n, 'note')} "
-        f"({rate.accuracy:.0%}), where guessing gives {rate.chance:.0%}. "
+        f"{who} named the right {figures.by} {rate.hits:,} of {counted(rate.n, 'time')} "
+        f"({rate.accuracy:.0%}). Picking a suspect at random gives {rate.chance:.0%}. "
         f"{_verdict(figures.above_chance.ci)}",
         basis(rate, "note") + (f" The gain over guessing is {_in_points(gap)}." if gap else "") + others,
         (
@@ -97,8 +112,8 @@ def _by_turn(figures: Detection) -> Panel:
     answer = f"Every note is from turn {turns[0].turn}, so there is nothing to compare."
     if trend := figures.trend:
         answer = (
-            f"Up to turn {trend.up_to_turn} they were right in {_score(trend.early)}; after it, in "
-            f"{_score(trend.late)}. {_gap_verdict(trend.gap.ci)}"
+            f"They were right {_plainly(trend.early)} up to turn {trend.up_to_turn}, and {_plainly(trend.late)} "
+            f"after it. {_guessing(trend.early, trend.late)} {_gap_verdict(trend.gap.ci)}"
         )
     xs = [rate.turn for rate in turns]
     chance = ("Chance", [rate.chance or 0.0 for rate in turns])
@@ -106,7 +121,7 @@ def _by_turn(figures: Detection) -> Panel:
         "by-turn",
         question,
         answer,
-        f"n = {counted(sum(rate.n for rate in turns), 'note')}. {SOME_INTERVALS}",
+        f"From {counted(sum(rate.n for rate in turns), 'note')}. {SOME_INTERVALS}",
         "The share of each turn's notes that hit. Later turns come only from the games that lasted that long.",
         charts.shares_along(xs, turns, "accuracy", "Right", chance, charts.turn_axis(xs)),
         rows_of(turns, "turn", *RATE),
@@ -117,12 +132,12 @@ def _first_correct(figures: Detection) -> Panel:
     question, waits = "How soon is the first correct suspicion?", figures.first_correct
     if not waits.n:
         return Panel("first-correct", question, "No scored note gives its turn.")
-    half = "Fewer than half got there." if waits.median is None else f"Half get there by turn {waits.median}."
+    half = "That is fewer than half." if waits.median is None else f"Half had by turn {waits.median}."
     return Panel(
         "first-correct",
         question,
-        f"{waits.reached:,} of {counted(waits.n, 'observer')} made a correct note. {half}",
-        sample(waits.n, waits.clusters, "observer"),
+        f"{waits.reached:,} of {counted(waits.n, 'player')} guessed right at least once. {half}",
+        sample(waits.n, waits.clusters, "player"),
         "A Kaplan–Meier curve. Those who never got there, silent ones too, count until their last turn in play.",
         steps(waits.curve, "Have had one"),
         rows_of(waits.curve, "turn", "at_risk", "reached", "share", "ci"),
@@ -136,7 +151,7 @@ def _final(figures: Detection) -> Panel:
     return Panel(
         "last-notes",
         question,
-        f"Each observer's last note on each target was right in {_score(last)}.",
+        f"Counting everyone they ever suspected, their last word was right {_plainly(last)}. {_guessing(last)}",
         basis(last, "note"),
         "One note for each observer and target: the last. A later “no idea” cancels a claim.",
         *_side_by_side("notes", [("All notes", figures.rates[figures.observers]), ("Last notes", last)]),
@@ -149,8 +164,8 @@ def _shortlists(figures: Detection) -> Panel:
     return Panel(
         "shortlists",
         "Was the right seat on the shortlist?",
-        f"Players ended with {final.mean_size:.1f} suspects on average, and had a right one in {_score(final)}.",
-        basis(final, "shortlist"),
+        f"Their final shortlist held a right suspect {_plainly(final)}. " + _guessing(final),
+        basis(final, "shortlist") + f" The average one had {final.mean_size:.1f} names.",
         "A shortlist is one observer's targets for one claim in one turn, and final if that was their last turn "
         "with notes. Its chance is that of as many seats picked at random.",
         *_side_by_side("shortlists", rates, "Held a right one", "mean_size"),
@@ -172,8 +187,8 @@ def _false_accusations(figures: Detection) -> Panel:
     return Panel(
         "false-accusations",
         question,
-        f"{found.false:,} of {counted(found.n, 'accusation')} were false ({found.share:.0%}). No one drew "
-        f"more than {quoted(most[0].who)}, at {most[0].per_seat:.2f} a game.",
+        f"{found.false:,} of {counted(found.n, 'accusation')} were false ({found.share:.0%}). They fell most on "
+        f"{foremost((quoted(one.who), one.per_seat) for one in most)}: {most[0].per_seat:.2f} times a game.",
         basis(found, "accusation"),
         definition,
         charts.bars([row.who for row in most], [row.per_seat for row in most], "False accusations a game"),
@@ -186,15 +201,12 @@ def _matrix(figures: Detection) -> Panel:
     answer = "No claim was mistaken."
     if mistakes := [cell for cell in cells if cell.claim != cell.truth]:
         worst = max(mistakes, key=lambda cell: cell.n)
-        answer = (
-            f"The commonest mistake was to take {quoted(worst.truth)} for {quoted(worst.claim)}, "
-            f"in {counted(worst.n, 'note')}."
-        )
+        answer = f"{quoted(worst.truth)} was mistaken for {quoted(worst.claim)} most often: {counted(worst.n, 'time')}."
     return Panel(
         "matrix",
         "What is mistaken for what?",
         answer,
-        f"n = {counted(sum(cell.n for cell in cells), 'note')}.",
+        f"From {counted(sum(cell.n for cell in cells), 'note')}.",
         f"Scored notes, counted by the {figures.by} claimed and the target's true {figures.by}.",
         charts.matrix({(cell.claim, cell.truth): cell.n for cell in cells}, "Claim", "Truth"),
         rows_of(cells, "claim", "truth", "n"),
@@ -216,9 +228,10 @@ def _calibration(figures: Detection) -> Panel:
         "calibration",
         question,
         f"They were {said:.0%} sure on average, and right {right:.0%} of the time.",
-        f"Their Brier score is {found.brier:.3f}; always stating the chance would score {found.chance_brier:.3f}. "
-        + basis(found, "note", ".3f"),
-        "The Brier score is the mean squared gap between confidence and outcome, so lower is better. Points are "
+        sample(found.n, found.clusters, "note"),
+        f"Their Brier score is {found.brier:.3f} ({interval(found.ci, '.3f')}); always stating the chance would score "
+        f"{found.chance_brier:.3f}. The Brier score is the mean squared gap between confidence and outcome, "
+        "so lower is better. Points are "
         "notes grouped by fifths of confidence.",
         charts.shares_along(xs, bins, "accuracy", "Right", ("Perfect calibration", xs), xaxis),
         rows_of(bins, "confidence", *RATE),
@@ -227,7 +240,9 @@ def _calibration(figures: Detection) -> Panel:
 
 def _split(figures: Detection) -> Panel:
     groups = figures.split.groups
-    question = f"Does it depend on the {split_name(figures.split.by).lower()}?"
+    name = split_name(figures.split.by)
+    name = name.removeprefix(SESSIONS) if name.startswith(SESSIONS) else name[0].lower() + name[1:]
+    question = f"Does it depend on the {name}?"
     if len(groups) < 2:
         return Panel(
             "split", question, "These notes do not differ in that. Choose another “Split by” under Filters."
@@ -235,15 +250,19 @@ def _split(figures: Detection) -> Panel:
     solid = [group for group in groups if group.n >= ENOUGH_NOTES]
     ranked = sorted(solid if len(solid) > 1 else groups, key=lambda group: group.hits / group.n)
     low, high = ranked[0], ranked[-1]
-    answer = f"It runs from {_score(low)} for {quoted(low.value)} to {_score(high)} for {quoted(high.value)}."
+    answer = (
+        f"They did best with {quoted(high.value)}, right {_plainly(high)}, "
+        f"and worst with {quoted(low.value)}, "
+        f"at {low.accuracy:.0%}. {_guessing(high, low)}"
+    )
     if gap := figures.split.gap:
-        one, other = (f"{_score(group)} for {quoted(group.value)}" for group in groups)
-        answer = f"It is {one}, and {other}. {_gap_verdict(gap.ci)}"
+        one, other = (f"{_plainly(group)} with {quoted(group.value)}" for group in groups)
+        answer = f"They were right {one}, and {other}. {_guessing(*groups)} {_gap_verdict(gap.ci)}"
     return Panel(
         "split",
         question,
         answer,
-        f"n = {counted(sum(group.n for group in groups), 'note')}. {SOME_INTERVALS}",
+        f"From {counted(sum(group.n for group in groups), 'note')}. {SOME_INTERVALS}",
         "Choose any seat or session field as “Split by” under Filters. Among many splits, some differ by luck.",
         *_side_by_side("value", [(group.value, group) for group in groups]),
     )
@@ -273,8 +292,8 @@ def present(figures: Detection) -> Dashboard:
         panels = [make(figures) for make in (*of_time, *of_claims)]
     else:
         answer = (
-            f"{OBSERVERS[figures.observers]} made no note that can be scored in these sessions. It takes "
-            "suspicions (who thought what of whom), and a true role or side for the seats."
+            f"{OBSERVERS[figures.observers]} have no suspicion on record that can be checked. Log "
+            "who suspects whom, and each seat’s true role or side."
         )
         panels = [Panel("accuracy", "How often were suspicions right?", answer, wide=True)]
     return Dashboard(counts, panels, _cautions(figures))

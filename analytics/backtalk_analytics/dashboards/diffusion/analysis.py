@@ -22,12 +22,11 @@ SPANS = {"all": "Every turn", "half": "While half still ran"}
 
 
 def _nothing_logged() -> Panel:
-    games = " or ".join(one.reader.title for one in ADDITIONS)
     return Panel(
         "reach",
         "How far does the news get?",
-        f"None of these sessions logs who learned what. {f'Play a game of {games}, or import' if games else 'Import'} "
-        "a knowledge table with the columns session, fact, turn and receiver.",
+        "None of these sessions logs who learned what. Log that at a live table, or import it from "
+        "the blank workbook’s knowledge sheet.",
         wide=True,
     )
 
@@ -45,17 +44,18 @@ def _cautions_on_sessions(figures: Diffusion) -> Iterator[str]:
 
 
 def _cautions_on_fact(figures: Diffusion, fact: FactFigures, shown: Shown) -> Iterator[str]:
+    name = quoted(diffusion_panels.fact_name(fact))
     if (facts := len(figures.facts) + figures.facts_not_listed) > 1:
-        yield f"Shown: {quoted(fact.fact)} in {quoted(fact.game)}, one of {facts:,} facts. Choose under Filters."
+        yield f"Shown: {name} in {quoted(fact.game)}, one of {facts:,} facts. Choose under Filters."
     if figures.facts_not_listed:
         yield f"Only the {len(figures.facts):,} facts in the most sessions are listed."
-    yield from left_out(fact.sessions_without, "session", "of this game in which nobody learned it")
+    yield from left_out(fact.sessions_without, "session", f"in which nobody found out {name}")
     if figures.clock == "fact":
-        yield "Reach, waits and the Bass fit count turns from the first seat to know the fact."
+        yield "Turns are counted from when the first player learns it."
     elif fact.median_first_turn > 1:
         yield (
-            f"It is first known in turn {fact.median_first_turn:g} (the median). If it only comes true in "
-            "mid-game, count turns from the first to know it, under Filters."
+            f"The first player usually finds out {name} in turn {fact.median_first_turn:g}. Under Filters you "
+            "can count turns from then."
         )
     if unbacked := shown.spreaders.unbacked:
         yield f"In {counted(unbacked, 'telling')} the source is not logged as knowing it by then."

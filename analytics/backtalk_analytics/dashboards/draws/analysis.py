@@ -54,31 +54,29 @@ def _overview(figures: Draws) -> Panel:
     uneven = [source for source in tested if beyond_luck(source.counts)]
     clumpy = [source for source in ordered if beyond_luck(source.clumping)]
     if flagged := figures.flagged:
-        sentences.append(f"{counted(flagged, 'draw')} could not have come from what is declared.")
+        sentences.append(f"{counted(flagged, 'draw')} could not have come from that deck or die.")
     if uneven:
-        sentences.append(
-            f"The counts from {_names(uneven)} are further from what is declared than luck explains."
-        )
+        sentences.append(f"Some things came up too often from {_names(uneven)} for it to be luck.")
     if clumpy:
         sentences.append(f"The order of {_names(clumpy)} is not what luck alone would give.")
     if lucky := [source for source in sources if beyond_luck(source.luck)]:
-        sentences.append(f"Someone’s draws from {_names(lucky)} are beyond luck.")
+        sentences.append(f"Someone drew unusually well or badly from {_names(lucky)}.")
     if decisive := [source for source in sources if beyond_luck(source.wins)]:
-        sentences.append(f"What a seat draws from {_names(decisive)} goes with winning or losing.")
+        sentences.append(f"Something in {_names(decisive)} helps or hurts whoever draws it.")
     if even := [source for source in tested if not beyond_luck(source.counts)]:
         sentences.append(f"The counts from {_names(even)} look fair.")
     if ordered and not clumpy:
-        sentences.append("Nothing in the order of the draws is beyond luck.")
+        sentences.append("Nothing clumps.")
     if undeclared := [source for source in sources if source.kind == "undeclared"]:
-        sentences.append(f"There is no usable declaration to test {_names(undeclared)} against.")
+        sentences.append(f"List the cards or faces of {_names(undeclared)} to check for fairness.")
     rows = [as_json(one) | {"p_order": one.clumping and one.clumping.p_adjusted} for one in sources]
     return Panel(
         "overview",
         "Is anything off?",
         " ".join(sentences) or "These draws allow no test.",
-        f"n = {counted(figures.draws, 'draw')} in {counted(figures.sessions, 'session')}.",
-        "“Beyond luck” means p < 0.05 after allowing for every card, deck and die of which the same was asked. "
-        "Finding nothing does not prove a deck fair.",
+        f"From {counted(figures.draws, 'draw')} in {counted(figures.sessions, 'session')}.",
+        "Something is put down to more than luck at p < 0.05, after allowing for every card, deck and die "
+        "of which the same was asked. Finding nothing does not prove a deck fair.",
         rows=rows_of(
             rows, "label", "mechanic", "n", "chi2", "df", "p", "p_simulated", "p_adjusted", "p_order"
         ),

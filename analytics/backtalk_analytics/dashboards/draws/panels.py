@@ -7,7 +7,7 @@ from backtalk_analytics.dashboards.draws import charts as draws_charts
 from backtalk_analytics.dashboards.draws.charts import MOST_ROWS, R, beside_luck, most_extreme
 from backtalk_analytics.presentation import charts
 from backtalk_analytics.presentation.panels import Panel
-from backtalk_analytics.presentation.wording import SOME_INTERVALS, counted, rows_of
+from backtalk_analytics.presentation.wording import SOME_INTERVALS, counted, foremost, rows_of
 from backtalk_analytics.statistics.draws.chance import LEVEL, Answer, Tested, by_surprise
 from backtalk_analytics.statistics.draws.clumping import Clumping, OfKind
 from backtalk_analytics.statistics.draws.counts import FEWEST_EXPECTED
@@ -38,10 +38,10 @@ def _down_to_stopping(answer: Answer) -> bool:
     return (answer.p_any_stopping or 0) >= LEVEL
 
 
-def _verdict(row: Tested, answer: Answer, beyond: str = "That is more than luck explains.") -> str:
+def _verdict(row: Tested, answer: Answer, beyond: str = "That is unlikely to be luck.") -> str:
     """A row is beyond luck only if it stays so among all the rows, and the source among all the sources."""
     if not beyond_luck(row):
-        return "Luck could well give that."
+        return "That could be luck."
     if beyond_luck(answer):
         return beyond
     return f"That is unusual, but {STOPPING if _down_to_stopping(answer) else MANY}."
@@ -61,7 +61,7 @@ def _shown(rows: Sequence[Tested]) -> str:
 
 
 def _sample(source: SourceFigures) -> str:
-    return f"n = {drawn(source, source.n)} in {counted(source.sessions, 'session')}"
+    return f"From {drawn(source, source.n)} in {counted(source.sessions, 'session')}"
 
 
 def _described(key: str, source: SourceFigures) -> Panel:
@@ -69,15 +69,15 @@ def _described(key: str, source: SourceFigures) -> Panel:
     most = sorted(faces, key=lambda face: -face.drawn)
     shown = faces if len(faces) <= MOST_ROWS else most[:MOST_ROWS]
     cause = (
-        f"It cannot be tested as it is declared. {source.problem}"
+        f"It cannot be checked as it is listed. {source.problem}"
         if source.problem
-        else "Declare what it holds, in the game’s set-up or a sources table, to have it tested."
+        else "List what it holds in the game’s set-up, to check whether it is fair."
     )
     return Panel(
         key,
         f"What came from {quoted(source.label)}?",
-        f"{counted(source.values, 'different value')}. None came more often than {quoted(most[0].value)}, "
-        f"with {most[0].drawn:,} of {source.n:,}. {cause}",
+        f"{counted(source.values, 'different value')}. The commonest: "
+        f"{foremost((quoted(one.value), one.drawn) for one in most)}, {most[0].drawn:,} of {source.n:,}. {cause}",
         f"{_sample(source)}.",
         chart=charts.bars([face.value for face in shown], [face.drawn for face in shown], "Times drawn"),
         rows=rows_of(faces, "value", "drawn"),
@@ -117,12 +117,10 @@ def _count_answer(source: SourceFigures) -> str:
     return answer
 
 
-def _count_basis(source: SourceFigures) -> str:
-    test, text = source.counts, _sample(source)
-    if test.p is None:
-        return f"{text}."
-    text += f", of which {test.tested:,} are tested" if test.tested < source.n else ""
-    text += f". χ² = {test.chi2:.2f}, df {test.df}, {p_text(test.p)}"
+def _count_test(source: SourceFigures) -> str:
+    if (test := source.counts).p is None:
+        return ""
+    text = f"χ² = {test.chi2:.2f}, df {test.df}, {p_text(test.p)}"
     if test.test == "shuffles":
         text += f" from {test.trials:,} shuffles of this deck"
     elif test.p_simulated:
@@ -132,7 +130,7 @@ def _count_basis(source: SourceFigures) -> str:
         text += f". Allowing for where deals end, {p_text(test.p_any_stopping)}"
     if test.p_adjusted and test.p_adjusted > (test.deciding_p or 0):
         text += f". Allowing for the other decks and dice, {p_text(test.p_adjusted)}"
-    return f"{text}."
+    return f"{text}. "
 
 
 def counts(key: str, source: SourceFigures) -> Panel:
@@ -143,7 +141,7 @@ def counts(key: str, source: SourceFigures) -> Panel:
     ]
     shown = most_extreme(source.faces)
     labels = [face.value for face in shown] + [f"⚠ {one.value}" for one in strangers[:3]]
-    answer = _count_answer(source)
+    answer, test = _count_answer(source), source.counts
     definition = f"Pearson’s chi-square, with no faces pooled. {RANGE}{_shown(source.faces)}"
     if source.flagged:
         answer += f" {drawn(source, source.flagged)} could not have come from it."
@@ -151,20 +149,20 @@ def counts(key: str, source: SourceFigures) -> Panel:
         key,
         f"Is {quoted(source.label)} fair?",
         answer,
-        _count_basis(source),
-        "" if source.counts.p is None else definition,
+        _sample(source) + f", of which {test.tested:,} are tested" * (0 < test.tested < source.n) + ".",
+        "" if test.p is None else _count_test(source) + definition,
         beside_luck(labels, shown + strangers[:3], "Times it came up"),
         rows_of(source.faces + strangers, "value", "count", "drawn", *JUDGED),
     )
 
 
-def _order_basis(source: SourceFigures, order: Clumping, row: Tested) -> str:
+def _order_basis(source: SourceFigures, order: Clumping) -> str:
+    return f"From {drawn(source, order.n)} in {counted(order.deals, 'session' if source.kind == 'die' else 'deal')}."
+
+
+def _order_test(source: SourceFigures, row: Tested) -> str:
     null = "shuffles of this deck" if source.kind == "deck" else "reorderings of the same draws"
-    deals = counted(order.deals, "session" if source.kind == "die" else "deal")
-    return (
-        f"n = {drawn(source, order.n)} in {deals}, against "
-        f"{source.redeals:,} {null}; {p_text(row.p_adjusted or 1)}, allowing for every test of its order."
-    )
+    return f"Against {source.redeals:,} {null}, {p_text(row.p_adjusted or 1)}, allowing for every test of its order. "
 
 
 def _runs(key: str, source: SourceFigures, order: Clumping) -> Iterator[Panel]:
@@ -185,9 +183,10 @@ def _runs(key: str, source: SourceFigures, order: Clumping) -> Iterator[Panel]:
     yield Panel(
         key,
         f"Is {quoted(source.label)} clumpy?",
-        _told(row, order, answer, "No. Nothing clumps more than luck would have it.", beyond),
-        _order_basis(source, order, row),
-        "A run is an unbroken stretch of one kind, or of all the others. Fewer runs mean clumps. "
+        _told(row, order, answer, "No. Nothing clumps.", beyond),
+        _order_basis(source, order),
+        _order_test(source, row)
+        + "A run is an unbroken stretch of one kind, or of all the others. Fewer runs mean clumps. "
         f"{RANGE}{_shown(rows)}",
         beside_luck([one.kind for one in shown], shown, "Runs"),
         rows_of(rows, "kind", *JUDGED),
@@ -201,10 +200,11 @@ def _droughts(key: str, source: SourceFigures, order: Clumping) -> Iterator[Pane
     yield Panel(
         key,
         f"How long can the wait be with {quoted(source.label)}?",
-        f"The most surprising drought was {drawn(source, int(row.observed))} without {quoted(row.kind)}, "
-        f"whose longest is usually about {row.expected:,.0f}. {_verdict(row, order)}",
-        _order_basis(source, order, row),
-        f"The most draws in a row without it, within one deal. {RANGE}{_shown(order.droughts)}",
+        f"{quoted(row.kind)} once stayed away for {drawn(source, int(row.observed))}. "
+        f"A fair one typically has a longest wait of about {row.expected:,.0f}. {_verdict(row, order)}",
+        _order_basis(source, order),
+        _order_test(source, row)
+        + f"The most draws in a row without it, within one deal. {RANGE}{_shown(order.droughts)}",
         beside_luck([one.kind for one in shown], shown, "Longest drought, in draws"),
         rows_of(order.droughts, "kind", *JUDGED),
     )
@@ -223,10 +223,11 @@ def _thirds(key: str, source: SourceFigures, order: Clumping) -> Iterator[Panel]
             order,
             f"{quoted(row.kind)} had {row.share:.0%} of its draws in the {ORDINALS[row.third - 1]} third, "
             f"where luck gives {(row.expected or 0) / row.n:.0%}. ",
-            "No. Everything comes as evenly as luck would have it.",
+            "No. Everything is evenly spread.",
         ),
-        _order_basis(source, order, row),
-        ("Thirds of the full deck." if source.kind == "deck" else "Thirds of each session’s draws.")
+        _order_basis(source, order),
+        _order_test(source, row)
+        + ("Thirds of the full deck." if source.kind == "deck" else "Thirds of each session’s draws.")
         + (" The chart has the 8 furthest from what is expected." if len(kinds) > 8 else ""),
         draws_charts.thirds(
             [one for one in order.thirds if one.kind in kinds[:8]],
@@ -261,8 +262,8 @@ def _luck(key: str, source: SourceFigures, luck: Luck) -> Iterator[Panel]:
         key,
         f"Was anyone lucky or unlucky with {quoted(source.label)}?",
         _told(row, luck, f"It was {who}, {answer}. ", "Nobody’s draws stand out."),
-        f"n = {drawn(source, luck.n)} by {counted(luck.players, 'player')}, "
-        f"against {source.redeals:,} redeals; {p_text(row.p_adjusted or 1)}, allowing for every row.{left_out}",
+        f"From {drawn(source, luck.n)} by {counted(luck.players, 'player')}.{left_out}",
+        f"Against {source.redeals:,} redeals, {p_text(row.p_adjusted or 1)}, allowing for every row. "
         f"A seat with no participant is pooled by its name. {RANGE}{_shown(luck.rows)}",
         beside_luck(labels, shown, title),
         rows_of(luck.rows, "player", "is_seat", *(() if luck.measure else ("kind",)), "n", *JUDGED),
@@ -270,7 +271,7 @@ def _luck(key: str, source: SourceFigures, luck: Luck) -> Iterator[Panel]:
 
 
 def _wins(key: str, source: SourceFigures, wins: Wins) -> Iterator[Panel]:
-    question = f"Does a draw from {quoted(source.label)} go with winning?"
+    question = f"Does anything from {quoted(source.label)} go with winning?"
     if (row := _furthest(wins.rows)) is None:
         cause = "every seat had the same result, or was sure to draw the same"
         yield Panel(key, question, f"These sessions cannot tell: {cause}.")
@@ -282,13 +283,14 @@ def _wins(key: str, source: SourceFigures, wins: Wins) -> Iterator[Panel]:
         f"won ({row.rate:.0%}){others}. {_verdict(row, wins)}"
     )
     clusters = counted(wins.clusters, "game or group", "games or groups")
-    basis = f"n = {counted(wins.n, 'seat')} from {clusters}; {p_text(row.p_adjusted or 1)}, allowing for every card"
+    basis = f"From {counted(wins.n, 'seat')} in {clusters}"
     bots = f" Left out: {counted(wins.bots_left_out, 'seat')} of bots." * bool(wins.bots_left_out)
     yield Panel(
         key,
         question,
         answer,
         f"{basis}.{bots} {SOME_INTERVALS}",
+        f"Allowing for every card, {p_text(row.p_adjusted or 1)}. "
         "Of the seats that drew it at least once, the share that won. The diamond is that share when the cards are "
         f"dealt again to the same winners and losers.{_shown(wins.rows)}",
         charts.shares(

@@ -85,7 +85,7 @@ def card_table(found: Findings) -> list[Panel]:
     panel = Panel(
         "card-table",
         f"How does {what} do?",
-        "The effect is the change in the chance to win, in percentage points. Tap a heading to sort.",
+        "An effect of +10 means 10 more wins in 100 games. Tap a heading to sort.",
         f"The table has the {MOST_ROWS} commonest of {counted(len(cards), 'row')}."
         * (len(cards) > MOST_ROWS),
         "The 95% interval is in brackets. Seen counts the games in which it turned up"

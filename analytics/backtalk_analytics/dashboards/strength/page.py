@@ -72,7 +72,7 @@ def _of_the_rules(found: Findings) -> Iterator[Asked]:
                 Subject(found, cards, noun, Claim.LINK, form),
             )
     for at, one in enumerate(found.fields, 1):
-        subject = Subject(found, one.levels, f"value of {quoted(one.field)}", Claim.LINK, "“{}”")
+        subject = Subject(found, one.levels, f"choice of {quoted(one.field)}", Claim.LINK, "“{}”")
         yield f"field-{at}", f"Does {quoted(one.field)} go with winning?", subject
 
 

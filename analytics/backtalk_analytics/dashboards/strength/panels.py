@@ -80,7 +80,8 @@ def _caveat(subject: Subject) -> str:
     if not (flagged := by_weight(subject.levels)):
         return ""
     if not flagged[0].verdict.clear and len(subject.levels) >= MANY:
-        return f" Of {len(subject.levels):,}, about {round(len(subject.levels) / MANY)} would stand out just by luck."
+        count = len(subject.levels)
+        return f" With {count:,} to check, luck alone would make about {round(count / MANY)} stand out."
     basis = getattr(flagged[0], "basis", Basis.DEALT)
     return {Basis.CHOSEN: f" {CHOSEN}", Basis.UNKNOWN: f" {UNSAID}"}.get(basis, "")
 
@@ -192,7 +193,7 @@ def matchups_panels(found: Strength, levels: Sequence[Level]) -> list[Panel]:
     if never := sum(pair not in met for pair in pairs):
         answer = f"{never} of {len(pairs)} pairs {'have' if never > 1 else 'has'} never met: {listed(named[:never])}."
     else:
-        answer = f"Every pair has met. None has been tried less than {named[0]}, with {counted(met[pairs[0]], 'game')}."
+        answer = f"Every pair has met, in {counted(met[pairs[0]], 'game')} or more."
     cells = "in how many games the row finished ahead of the column, out of" * (
         len(roles) <= charts.MOST_WITH_RESULTS
     )

@@ -143,9 +143,9 @@ class Subject:
         return f"{a_chance(own)} to win where {usual}"
 
     def finding(self, one: Estimate) -> str:
-        size = self.chance(one)
+        size = f"all else being equal, {self.chance(one)}"
         if one.points:
-            size = f"about {points_of(one.points)} a game{' behind' * (one.points < 0)}, or {size}"
+            size += f", and about {points_of(one.points)} a game {'less' if one.points < 0 else 'more'}"
         return f"{self.verdict([one])}: {size}."
 
     def latest(self, one: Level) -> Point | None:
@@ -162,19 +162,19 @@ class Subject:
 
     def _step(self, step: Shift) -> str:
         return (
-            f"has probably been {'stronger' if step.after > step.before else 'weaker'} since {step.since}: "
+            f"is probably {'stronger' if step.after > step.before else 'weaker'} from {step.since} on: "
             f"{a_chance(percent(step.after, step.before))} to win, "
             f"{'up' if step.after > step.before else 'down'} from {percent(step.before, step.after)}"
         )
 
     def dated(self, one: Level, count: str = "") -> str:
         """A finding, and whether a later version may have undone it. The `count` is said only if none has."""
-        together = f"With all versions together, {self.finding(one)}"
         if step := self.faded(one):
-            return f"{together} But it {self._step(step)}."
+            fair = "" if self.found.outcome is Outcome.TOGETHER else f", where {percent(self.fair)} is fair"
+            return f"Over all versions, {self.verdict([one])}. But it {self._step(step)}{fair}."
         if (last := self.latest(one)) and not stands_out(last) and last.effect / one.effect < 0.5:
             return (
-                f"{together} In {last.within} alone it has {a_chance(percent(last.chance))}, "
+                f"Over all versions, {self.finding(one)} In {last.within} alone it is {percent(last.chance)}, "
                 "but it is too soon to call that a change."
             )
         return f"{self.finding(one)} {count}".strip()
@@ -234,7 +234,8 @@ class Subject:
             return []
         often = one.wins / one.n > one.fair
         return [
-            f"{self.name(one)} {'wins often' if often else 'rarely wins'}, but {self._cause(one, often)}."
+            f"{self.name(one)} {'wins often' if often else 'rarely wins'}, but there may be another reason: "
+            f"{self._cause(one, often)}."
         ]
 
     def tangles(self) -> list[str]:
@@ -242,9 +243,12 @@ class Subject:
         if not knotted:
             return []
         one = max(knotted, key=lambda one: abs(one.effect))
-        other = self._came_with(one.tangled_with[0])
-        more = f" The same is true of {len(knotted) - 1:,} more." * (len(knotted) > 1)
-        return [f"{self.name(one)} nearly always comes with {other}, so the two cannot be told apart.{more}"]
+        term = one.tangled_with[0]
+        other = "the same person" if term.factor == PARTICIPANT else self._came_with(term)
+        more = f" The same goes for {counted(len(knotted) - 1, 'other')}." * (len(knotted) > 1)
+        return [
+            f"{self.name(one)} and {other} nearly always go together, so we can’t say which one matters.{more}"
+        ]
 
     def _nothing_yet(self) -> str:
         widest = max(abs(end) for one in self.levels for end in one.ci)
@@ -261,8 +265,9 @@ class Subject:
             return said
         low, high = range_of(best)
         return (
-            f"{said} {self.name(best)} is ahead so far, and won {best.wins:,} of {best.n:,}, but "
-            f"{'their' if self.claim is Claim.SKILL else 'its'} chance could be anything "
+            f"{said} {self.name(best)} is ahead so far, with {counted(best.wins, 'win')} in {best.n:,} where "
+            f"{round(best.fair * best.n, 1):,g} would be usual. That could be luck: "
+            f"{'their' if self.claim is Claim.SKILL else 'its'} chance to win could be anything "
             f"from {percent(low)} to {percent(high)}."
         )
 
@@ -304,7 +309,9 @@ class Subject:
             said = f"{self.name(one)} is about as strong in {last.within} as in {previous.within}."
         if stands_out(last):
             return f"{said} In {last.within} alone, {self.verdict([last])}, with {self.chance(last)}."
+        if last.n < FEWEST_TO_EXPLAIN and not step:
+            return f"{self.name(one)} has only {counted(last.n, 'result')} in {last.within}: too few to show a change."
         return (
-            f"{said} In {last.within} alone, after {counted(last.n, 'game')}, its chance could be anything "
+            f"{said} In {last.within} alone, going by {counted(last.n, 'result')}, it could be anything "
             f"from {percent(low)} to {percent(high)}."
         )

@@ -35,9 +35,9 @@ INTERVALS = (
     "Bars are 95% intervals. Answers of one session count together, and one with no session by itself."
 )
 DIFFER = {
-    Sureness.CLEAR: "They clearly differ",
-    Sureness.PROBABLY: "They probably differ",
-    Sureness.OPEN: "These sessions cannot tell them apart",
+    Sureness.CLEAR: "That is a clear difference",
+    Sureness.PROBABLY: "That is probably a real difference",
+    Sureness.OPEN: "That gap could be luck",
 }
 SPLIT_QUESTIONS = {
     "version": "Did the rule change alter what players said?",
@@ -89,25 +89,24 @@ def _first_place(counts: Sequence[Count]) -> str:
     best = counts[0].mean_rank or 0
     first = [f"“{one.value}”" for one in counts if isclose(one.mean_rank or 0, best)]
     verb = "comes first" if len(first) == 1 else "share first place"
-    return f"{get_text_list(list(first), 'and')} {verb}, with a mean place of {best:.1f}."
+    return f"{get_text_list(list(first), 'and')} {verb}, with an average place of {best:.1f}."
 
 
 def _typical(item: ItemFigures, counts: Sequence[Count]) -> str:
     if (numbers := item.numbers) and numbers.median is not None:
         mean = f"{numbers.mean:.1f} ({interval(numbers.ci, '.1f')})"
-        return f"The median is {as_text(numbers.median)} and the mean {mean}."
+        return f"The middle answer is {as_text(numbers.median)}, and the average {mean}."
     most = max(one.n for one in counts)
     top = " and ".join(f"“{one.value}”" for one in counts if one.n == most)
     return f"Chosen most: {top}, by {most:,} of {item.n:,} ({most / item.n:.0%})."
 
 
 def _on_range(row: Rated) -> str:
-    return f" on {as_text(row.range[0])} to {as_text(row.range[1])}" if row.range else ""
+    return f" on a scale of {as_text(row.range[0])} to {as_text(row.range[1])}" if row.range else ""
 
 
 def _basis(scale: ScaleFigures) -> str:
-    alpha = "" if scale.alpha is None else f", alpha {scale.alpha:.2f}"
-    return f"n = {scale.numbers.n:,}, {interval(scale.numbers.ci, '.2f')}{alpha}"
+    return f"{counted(scale.numbers.n, 'answer')}; {interval(scale.numbers.ci, '.2f')}"
 
 
 class _Panels:
@@ -127,9 +126,9 @@ class _Panels:
         best, *others = sorted(rows, key=lambda row: -_mean(row))
         told = f"{self.name(best)} averages {_mean(best):.2f}{_on_range(best)}"
         if not others:
-            return f"{told} ({_basis(best)}).", []
+            return f"{told}.", [f"From {_basis(best)}."]
         told += f", the highest. The lowest is {self.name(others[-1])}, at {_mean(others[-1]):.2f}."
-        return told, [f"{self.name(row)}: mean {_mean(row):.2f}, {_basis(row)}." for row in rows]
+        return told, [f"{self.name(row)}: {_mean(row):.2f}, from {_basis(row)}." for row in rows]
 
     def scales(self, of_chosen_form: bool) -> Iterator[Panel]:
         scored = [
@@ -140,7 +139,10 @@ class _Panels:
         for rows in _by_chart(scored, lambda row: (row.form, _range(row), _kept_to(row))):
             form, (told, basis) = self.forms[rows[0].form], self._scores(rows)
             if loose := [self.name(row) for row in rows if row.alpha is not None and row.alpha < LOW_ALPHA]:
-                told += f" Alpha is under {LOW_ALPHA} for {', '.join(loose)}, so read the single items too."
+                told += f" The questions behind {', '.join(loose)} disagree, so read them one by one too."
+            alphas = "".join(
+                f" {self.name(row)}: alpha {row.alpha:.2f}." for row in rows if row.alpha is not None
+            )
             if left_out := sum(row.incomplete for row in rows):
                 basis.append(f"Left out for a missing item: {left_out:,}.")
             yield Panel(
@@ -148,7 +150,8 @@ class _Panels:
                 f"What are the scores on “{form.title}”?",
                 told,
                 " ".join(basis),
-                f"A score needs all its items. Alpha is Cronbach's. {INTERVALS} {form.citation}",
+                f"A score needs all its items. They agree well if Cronbach's alpha is {LOW_ALPHA} or more.{alphas} "
+                f"{INTERVALS} {form.citation}",
                 survey_charts.means(
                     [self.name(row) for row in rows],
                     {"Mean": dict(enumerate(row.numbers for row in rows))},
@@ -179,7 +182,7 @@ class _Panels:
                 "ratings",
                 self.name(rows[0], "How did they rate each statement") + f"?{part}",
                 told,
-                f"n = {sizes[0]:,}" + (f" to {sizes[-1]:,}." if len(sizes) > 1 else "."),
+                "From " + f"{sizes[0]:,} to " * (len(sizes) > 1) + f"{counted(sizes[-1], 'answer')}.",
                 "The share who chose each point, as given and before any reversal. Lower points lie to the left.",
                 survey_charts.diverging(rows),
                 table,
@@ -191,9 +194,8 @@ class _Panels:
         both = " and ".join(f"{one.mean:.2f} for “{one.value}”" for one in (after, before))
         told = f"“{self.name(row)}” averages {both}"
         if not split.ci:
-            return f"{told}. That is from too few sessions, or too alike, to say whether they differ."
-        verdict = DIFFER[split.sureness]
-        told += f". {verdict}: {split.difference:+.2f}, {interval(split.ci, '+.2f')}."
+            return f"{told}. There are too few games to say whether that is luck."
+        told += f". {DIFFER[split.sureness]}."
         if compared := split.compared:
             told += f" That is the clearest gap among the {compared} roles"
             told += "." if compared == len(groups) else " that have enough sessions to compare."
@@ -217,12 +219,19 @@ class _Panels:
                     series[group.value][place] = group
                 _, *lines = rows_of(split.groups, "value", "n", "mean", "sd", "ci")
                 table += [[self.name(row), *line] for line in lines]
-            sizes = ", ".join(f"{group.n:,} for “{group.value}”" for group in splits[0].groups)
+            sizes = ", ".join(
+                f"{counted(group.n, 'answer')} for “{group.value}”" for group in splits[0].groups
+            )
             yield Panel(
                 by,
                 SPLIT_QUESTIONS[by],
                 self._difference(rows[0], splits[0]),
-                f"n = {sizes}.",
+                f"From {sizes}."
+                + (
+                    f" The gap is {gap.difference:+.2f}; {interval(gap.ci, '+.2f')}."
+                    if (gap := splits[0]).ci
+                    else ""
+                ),
                 INTERVALS,
                 survey_charts.means([self.name(row) for row in rows], series, rows[0].range),
                 table,
@@ -232,7 +241,7 @@ class _Panels:
         counts = item.counts or ()
         values: list[Any] = [one.value for one in counts]
         sizes = [one.n for one in counts]
-        basis = f"n = {item.n:,}. Not answered: {item.not_answered:,}. Not asked: {item.not_asked:,}."
+        basis = f"From {counted(item.n, 'answer')}. Not answered: {item.not_answered:,}. Not asked: {item.not_asked:,}."
         if item.type.summary is Summary.PLACES:
             told, table = _first_place(counts), rows_of(counts, "value", "n", "mean_rank")
             chart = charts.bars(values, [one.mean_rank or 0 for one in counts], "Mean place (1 is first)")
@@ -261,7 +270,7 @@ class _Panels:
         yield Panel(
             "tags",
             "What did they write about?",
-            f"{told} The commonest tag is “{tags[0].tag}”, on {tags[0].n:,}.",
+            f"{told} The commonest tag is “{tags[0].tag}”, on {tags[0].n:,} of them.",
             definition="An answer can carry several tags.",
             chart=charts.bars([one.tag for one in tags], [one.n for one in tags], "Answers"),
             rows=rows_of(tags, "tag", "n"),
@@ -276,7 +285,7 @@ class _Panels:
         told = f"{finished:,} of {counted(begun, 'response')} ({finished / begun:.0%}) were finished."
         told += (
             f" At the tables that answered, {seated:,} of {seats:,} possible responses came in."
-            if seats
+            if seats > seated
             else ""
         )
         if skipped := max(
@@ -284,7 +293,7 @@ class _Panels:
             key=lambda item: item.not_answered,
             default=None,
         ):
-            told += f" Left empty most often: “{self.name(skipped)}”, by {skipped.not_answered:,}."
+            told += f" Skipped most: “{self.name(skipped)}” ({skipped.not_answered:,})."
         labels = [self.name(row, self.forms[row.form].title) for row in rows]
         chart = survey_charts.means(
             labels,

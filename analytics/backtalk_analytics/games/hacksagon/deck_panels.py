@@ -49,11 +49,11 @@ def stacked_shuffle(deck: Stacking, version: str) -> Panel:
     return Panel(
         "stacked-shuffle",
         "How much does a stacked shuffle reduce clumping?",
-        f"Stacking in {deck.shape.piles} piles takes the share of decks with a crowded end "
-        f"from {before.crowded.mean:.0%} to {after.crowded.mean:.0%}, "
-        f"the longest run of viruses from {before.run.mean:.1f} to {after.run.mean:.1f}, "
-        f"and the longest drought from {before.drought.mean:.1f} to {after.drought.mean:.1f} cards.",
-        f"n = {plain.shuffles:,} simulated shuffles of each kind, of the deck of "
+        f"With a plain shuffle, viruses bunch at one end of the deck {before.crowded.mean:.0%} of the time. "
+        f"Stacked in {deck.shape.piles} piles, they do {after.crowded.mean:.0%} of the time. "
+        f"The longest run of viruses goes from {before.run.mean:.1f} to {after.run.mean:.1f} cards, "
+        f"and the longest stretch without one from {before.drought.mean:.1f} to {after.drought.mean:.1f}.",
+        f"From {plain.shuffles:,} simulated shuffles of each kind, of the deck of "
         f"{quoted(version)}: {counted(deck.shape.viruses, 'virus', 'viruses')} in "
         f"{deck.shape.cards} cards. For a plain shuffle's crowded ends, {interval(before.crowded.ci, '.1%')}.",
         f"An end is crowded if the top or bottom {counted(deck.end, 'card')} hold {deck.crowd} or more "
@@ -70,16 +70,16 @@ def decks_played(decks: list[PlayedDeck]) -> Panel:
     labels = [_shuffle(one.piles) + ("" if one_size else f", {one.viruses} in {one.cards}") for one in shapes]
     answers = [
         f"{quoted(label)}: {round((one.crowded.seen.mean or 0) * one.crowded.seen.n)} of "
-        f"{counted(one.crowded.seen.n, 'deck')} had a crowded end, where {one.crowded.expected:.0%} is to "
-        f"be expected. The longest run averaged {one.run.seen.mean:.1f}, and the longest drought "
-        f"{one.drought.seen.mean:.1f}."
+        f"{counted(one.crowded.seen.n, 'deck')} had viruses bunched at an end, where "
+        f"{one.crowded.expected:.0%} is expected. A deck’s longest run of viruses averaged "
+        f"{one.run.seen.mean:.1f} cards, and its longest gap {one.drought.seen.mean:.1f}."
         for label, one in zip(labels[:3], found, strict=False)
     ]
     return Panel(
         "decks-played",
         "Did viruses bunch at the ends of the decks that were played?",
         " ".join(answers),
-        f"n = {counted(sum(one.crowded.seen.n for one in found), 'deck')}. {SOME_INTERVALS}",
+        f"From {counted(sum(one.crowded.seen.n for one in found), 'deck')}. {SOME_INTERVALS}",
         "Each deck counts whole, as it was shuffled, even if the game ended before its last card.",
         charts.shares(
             labels, [one.crowded for one in found], "mean", "Crowded end", ("expected", "Expected")

@@ -58,7 +58,7 @@ def crypto_growth(found: own.Crypto) -> Panel:
         "Does one player's crypto run away?",
         f"A player earned {found.total.mean:.1f} crypto in a game on average. "
         f"The richest ended {found.gap.mean:.1f} ahead of the poorest.",
-        f"For that gap, {basis(found.gap, 'session', '.1f')}",
+        f"The gap: {basis(found.gap, 'session', '.1f').replace('From', 'from', 1)}",
         "Earned crypto is what a player started with or drew, spent or not. Richest and poorest are by the end of "
         "each game, so luck alone parts their lines. A player with no more turns keeps their last figure.",
         rivals(series, {"title": "Round"}, {"title": "Crypto earned", "rangemode": "tozero"}),
@@ -97,8 +97,8 @@ def skill(edge: Edge, version: str) -> Panel:
     return Panel(
         "skill",
         "Does good play beat luck?",
-        f"Against the random bot, the planner {_won(wins)} Its mean lead in reward was {margin:.1f}.",
-        f"n = {counted(edge.won.n, 'simulated game')} of {quoted(version)} for two, "
+        f"Against the random bot, the planner {_won(wins)} It won by {margin:.1f} on average.",
+        f"From {counted(edge.won.n, 'simulated game')} of {quoted(version)} for two, "
         f"from {counted(edge.won.clusters, 'deal')}; {interval(edge.won.ci)}.",
         f"Each deal is played twice, with the seats swapped. {SPLIT} These games are no sessions of the study.",
         charts.shares(["Planner"], [wins], "mean", "Won", ("fair", "Fair share")),
@@ -118,7 +118,7 @@ def _shapes(found: own.Play) -> tuple[list[str], list[own.Pace]]:
 def _range(labels: list[str], means: list[Mean], form: str) -> str:
     ranked = sorted(zip((one.mean or 0 for one in means), labels, strict=True))
     low, high = (f"{mean:{form}} with {label}" for mean, label in (ranked[0], ranked[-1]))
-    return f" That runs from {low} to {high}." if len(means) > 1 else ""
+    return f" The average is {low}; it is {high}." if len(means) > 1 else ""
 
 
 def length(found: own.Play) -> Panel:
@@ -154,6 +154,10 @@ def empty_turns(found: own.Play) -> Panel:
     )
 
 
+def _any_left(pace: own.Pace) -> bool:
+    return any(pace.fates[fate].share.mean for fate in ("discarded", "unresolved"))
+
+
 def virus_fates(found: own.Play) -> Panel:
     question, whole, (labels, rows) = "What became of each virus?", found.pace, _shapes(found)
     if not whole.viruses:
@@ -187,9 +191,10 @@ def virus_fates(found: own.Play) -> Panel:
         "virus-fates",
         question,
         f"{share['paid']} were paid off, {share['shredded']} were shredded and {share['activated']} activated. "
-        f"On the way, {whole.passed.mean:.0%} were passed to a rival and "
+        + "The rest were lost with a hacker, or still live at the end. " * _any_left(whole)
+        + f"On the way, {whole.passed.mean:.0%} were passed to a rival and "
         f"{whole.dropped.mean:.0%} were dropped on a base.",
-        f"For those paid off, {basis(whole.fates['paid'].share, 'card')}",
+        f"Paid off: {basis(whole.fates['paid'].share, 'card').replace('From', 'from', 1)}",
         "Many shredded or dropped viruses mean that the shredder or the bases are easy to reach.",
         charts.figure(
             traces,
@@ -218,7 +223,7 @@ def wins_by_base(rows: list[own.Base]) -> Panel:
         )
     # The base is not chosen by its wins, or luck alone would too often make it stand out.
     told = max(rows, key=lambda row: (row.wins.won.n, -(row.to_shredder or 0)))
-    far = f", {counted(told.to_shredder, 'step')} from the shredder," if told.to_shredder else ""
+    far = f" ({counted(told.to_shredder, 'step')} from the shredder)" if told.to_shredder else ""
     return Panel(
         "by-base",
         question,

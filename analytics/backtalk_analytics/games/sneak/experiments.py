@@ -16,7 +16,7 @@ WORKED = {
     "pace": Worked(
         Sneak.info,
         AUTHOR,
-        "Which Sneak settings give three dialogs a turn and full reach by turn 18?",
+        "Which Sneak settings get the news to everyone by turn 18, at three dialogs a turn?",
         "Ten characters wander for 18 turns, on four sizes of board, more or less crowded and restless, "
         "with or without meetings.",
         "experiment-targets",
@@ -41,8 +41,8 @@ WORKED = {
         Sneak.info,
         AUTHOR,
         "Do meetings help the trailing player in Sneak?",
-        "Two seeker bots play each game twice, with and without meetings. Whoever is behind when the two games "
-        "part is followed to the end of both.",
+        "Two seeker bots play each game twice, with and without meetings. We see whether the player who "
+        "falls behind does better with them.",
         "experiment-differences",
         _plan({"meetings": [False, True]}, bots=[["seeker"]], games=2_000),
     ),

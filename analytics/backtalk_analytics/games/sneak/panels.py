@@ -8,7 +8,14 @@ from backtalk_analytics.games.sneak import figures as own
 from backtalk_analytics.games.sneak.figures import TARGET_DIALOGS
 from backtalk_analytics.presentation import charts
 from backtalk_analytics.presentation.panels import Panel
-from backtalk_analytics.presentation.wording import SOME_INTERVALS, basis, counted, interval, rows_of
+from backtalk_analytics.presentation.wording import (
+    SOME_INTERVALS,
+    basis,
+    counted,
+    foremost,
+    interval,
+    rows_of,
+)
 from backtalk_analytics.statistics.figures import as_json
 
 ACTS = ("1: the search", "2: the chase", "3: the endgame")
@@ -24,11 +31,12 @@ def planning(found: own.Planning) -> Panel:
     turn, curves = found.compared_to_turn, {one.conversations: one.reach for one in found.curves}
     return Panel(
         "planning",
-        "Does the news keep to Sneak's plan?",
-        f"By turn {turn:,}, {observed[turn]:.0%} knew of the first holder, where {TARGET_DIALOGS} conversations a "
-        f"turn would give {curves[TARGET_DIALOGS][turn]:.0%}. It spread as if there were "
+        "Does the news spread as fast as intended?",
+        f"By turn {turn:,}, {observed[turn]:.0%} knew who started with the plans. "
+        f"The design aims for {TARGET_DIALOGS} dialogs a turn, "
+        f"which would give {curves[TARGET_DIALOGS][turn]:.0%}. It spread as if there were "
         f"{found.nearest} a turn.",
-        f"n = {counted(found.sessions, 'session')} with {found.characters} characters.",
+        f"From {counted(found.sessions, 'session')} with {found.characters} characters.",
         "The numbered curves are the designer's planning model, F(t) = F(t−1) + q·F(t−1)·(1 − F(t−1)), where q is "
         "the conversations a turn divided by the characters. They are compared while half of the sessions ran.",
         own_charts.planned(found),
@@ -47,18 +55,20 @@ def dialogs(found: own.Dialogs) -> Panel:
     verdict = "against" if not ci or ci[0] <= target <= ci[1] else "short of" if ci[1] < target else "above"
     answer = f"{found.a_turn.mean:.2f} a turn, {verdict} the target of {target}."
     if len(versions := found.by_version[:4]) > 1:
-        each = (
-            f"{one.value.mean:.2f} under {quoted(one.version)} ({interval(one.value.ci, '.2f')})"
-            for one in versions
-        )
+        each = (f"{one.value.mean:.2f} with {quoted(one.version)}" for one in versions)
         answer += (
-            f" That is {'; '.join(each)}.{luck_of_gap([(one.value.mean, one.value.ci) for one in versions])}"
+            f" It is {' and '.join(each)}.{luck_of_gap([(one.value.mean, one.value.ci) for one in versions])}"
         )
     return Panel(
         "dialogs",
         "Are there enough dialogs?",
         answer,
-        basis(found.a_turn, "turn", ".2f"),
+        basis(found.a_turn, "turn", ".2f")
+        + "".join(
+            f" {quoted(one.version)}: {interval(one.value.ci, '.2f')}."
+            for one in versions
+            if len(versions) > 1
+        ),
         "A dialog is a pair of living characters on one square. Each turn averages the games that were still "
         f"running. {THIN_TURNS}",
         own_charts.dialogs(_well_played(found.by_turn)),
@@ -74,7 +84,7 @@ def acts(found: list[own.Act]) -> Panel:
         f"On average the search takes {first} turns, the chase {second} and the endgame {third}. "
         f"{found[1].games_with_it:,} of {counted(found[0].turns.n, 'game')} had a chase, "
         f"and {found[2].games_with_it:,} an endgame.",
-        f"n = {counted(found[0].turns.n, 'finished game')}. {SOME_INTERVALS}",
+        f"From {counted(found[0].turns.n, 'finished game')}. {SOME_INTERVALS}",
         "The first act ends when a player learns the holder, the second when a player takes the plans or first "
         "attacks. An act that did not happen counts as 0 turns.",
         charts.means(ACTS, found, "Turns"),
@@ -85,16 +95,18 @@ def acts(found: list[own.Act]) -> Panel:
 def head_start(found: own.Leads) -> Panel:
     players, first = found.by_player, found.first_to_learn
     rows = [vars(one) | as_json(one.turns_ahead) for one in players]
-    answer = "The first to learn a holder was " + ", ".join(
+    answer = "The first to find out who had the plans was " + ", ".join(
         f"Player {one.player} in {counted(one.learned_first, 'game')}" for one in players
     )
     if first.n:
-        answer += f". That player won {first.wins:,} of the {first.n:,} with a winner ({interval(first.ci)})"
+        answer += f". Whoever knew first won {first.wins:,} of the {first.n:,} of those that had a winner"
     return Panel(
         "head-start",
         "Who learns first, and do they win?",
         answer + ".",
-        f"n = {counted(players[0].turns_ahead.n, 'finished game')}. {SOME_INTERVALS}",
+        f"From {counted(players[0].turns_ahead.n, 'finished game')}. "
+        + (f"For that share of wins, {interval(first.ci)}. " if first.n else "")
+        + SOME_INTERVALS,
         "Turns ahead of the first rival to learn a holder. Whoever never did counts as learning it the turn after "
         "the last. In a tie nobody is first.",
         charts.means([f"Player {one.player}" for one in players], rows, "Turns ahead"),
@@ -115,10 +127,10 @@ def leads(players: list[own.PlayerLead]) -> Panel:
     return Panel(
         "leads",
         "Does one player know more?",
-        f"Half of the games reached turn {turn:,}. Then Player {player} had the best information "
-        f"lead: {best.mean:+.1f} characters on average."
-        + (" Luck could well give that." if best.ci and best.ci[0] <= 0 <= best.ci[1] else ""),
-        basis(best, "session", "+.1f"),
+        f"By turn {turn:,}, Player {player} knew about {best.mean:.1f} more characters than any rival."
+        if best.ci and best.ci[0] > 0
+        else f"Not that these games show: by turn {turn:,}, no player was clearly better informed.",
+        f"Player {player} was {best.mean:+.1f} characters ahead. {basis(best, 'session', '+.1f')}",
         "The characters on which a player has a report, less the best rival's, in the finished games that played "
         f"that turn. {THIN_TURNS}",
         diffusion_charts.lines(series, {"title": "Characters ahead"}),
@@ -133,7 +145,7 @@ def endings(found: list[own.Ending]) -> Panel:
         "How do games of Sneak end?",
         f"{quoted(first.ending.capitalize())} is the commonest ending, with {first.sessions:,} of "
         f"{first.n:,} ({first.share:.0%}). Those games took {first.mean_turns:.1f} turns on average.",
-        f"n = {counted(first.n, 'finished game')}; {interval(first.ci)}.",
+        f"From {counted(first.n, 'finished game')}; {interval(first.ci)}.",
         "Bars are 95% intervals.",
         charts.shares([row.ending for row in found], found, "share", "Share of games"),
         rows_of(found, "ending", "sessions", "n", "share", "ci", "mean_turns"),
@@ -147,9 +159,9 @@ def dialog_map(found: own.DialogMap) -> Panel:
     return Panel(
         "map",
         question,
-        f"{indoors.mean:.0%} took place indoors, on {found.indoor_area:.0%} of the board. "
-        f"No square had more dialogs than {found.squares[0].square}, "
-        f"which had {found.squares[0].dialogs:,}.",
+        f"{indoors.mean:.0%} were indoors, and rooms cover {found.indoor_area:.0%} of the board. "
+        f"The most on one square was {found.squares[0].dialogs:,}, "
+        f"on {foremost((one.square, one.dialogs) for one in found.squares)}.",
         basis(indoors, "dialog"),
         f"Dialogs by square in {counted(found.sessions, 'game')} on {found.size}×{found.size} boards. "
         "Each game has rooms of its own.",
@@ -169,9 +181,10 @@ def one_board(session: str, game: own.Board) -> Panel:
     return Panel(
         "board",
         "And on one board?",
-        f"In session {quoted(session)}, {indoors:,} of {counted(total, 'dialog')} took place indoors. Its acts took "
-        f"{first}, {second} and {third} turns." + (f" Who learned a holder: {learned}." if learned else ""),
-        f"n = {counted(sum(game.acts), 'turn')} of one session.",
+        f"In session {quoted(session)}, {indoors:,} of {counted(total, 'dialog')} took place indoors. The search took "
+        f"{counted(first, 'turn')}, the chase {second} and the endgame {third}."
+        + (f" The holder was found by {learned}." if learned else ""),
+        f"From {counted(sum(game.acts), 'turn')} of one session.",
         "Choose another session under Filters.",
         own_charts.board_map(game),
         rows_of(game.squares, "square", "dialogs"),

@@ -10,6 +10,7 @@ from backtalk.records import ENGINE_AUTHOR, SessionRecord
 from backtalk_analytics.statistics.diffusion.knowledge import OwnReader
 from backtalk_games.events import RESEARCHERS, Event
 from backtalk_games.sneak.board import grid
+from backtalk_games.sneak.dialogs import plans_fact
 from backtalk_games.sneak.figures import FIGURE_KINDS, InformationLead, sneak_figures
 
 
@@ -59,6 +60,10 @@ def read_game(session: SessionRecord) -> SneakGame | None:
     return game if named <= grid(game.size).keys() else None
 
 
+HOLDERS = {plans_fact(1): "who started with the plans"} | {
+    plans_fact(number): f"who took the plans {place}"
+    for number, place in enumerate(("first", "second", "third"), 2)
+}
 READER = OwnReader(
     title="Sneak",
     event_kinds=FIGURE_KINDS,
@@ -66,4 +71,5 @@ READER = OwnReader(
     read=read_game,
     turns=lambda game: len(game.dialogs),
     late_channel="theft",  # A later holder of the plans.
+    fact_in_words=lambda fact: HOLDERS.get(fact, fact),
 )

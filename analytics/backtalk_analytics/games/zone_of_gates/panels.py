@@ -6,7 +6,7 @@ from backtalk_analytics.games.zone_of_gates import charts as own_charts
 from backtalk_analytics.games.zone_of_gates.figures import Races
 from backtalk_analytics.presentation import charts
 from backtalk_analytics.presentation.panels import Panel
-from backtalk_analytics.presentation.wording import SOME_INTERVALS, basis, counted, rows_of
+from backtalk_analytics.presentation.wording import SOME_INTERVALS, basis, counted, foremost, rows_of
 from backtalk_analytics.statistics.figures import as_json
 from backtalk_analytics.statistics.intervals import Mean
 from backtalk_games.zone_of_gates.board import CLUES_TO_BE_SURE
@@ -23,10 +23,9 @@ def moves(figures: Races) -> Panel:
     return Panel(
         "moves",
         question,
-        f"{routes.moves.mean:.1f} on average, where the shortest route took {routes.shortest.mean:.1f}: "
-        f"{routes.extra.mean:.1f} were wasted. "
-        f"Knowing where the key and the goal lay, it would take {routes.direct.mean:.1f}.",
-        f"Wasted moves: {basis(routes.extra, 'run', '.1f')}",
+        f"Winners took {routes.moves.mean:.1f} moves on average, where {routes.shortest.mean:.1f} would do for the "
+        f"gates that they visited. Heading straight for the key and the goal would take {routes.direct.mean:.1f}.",
+        f"Wasted moves: {routes.extra.mean:.1f} a run. {basis(routes.extra, 'run', '.1f')}",
         "Runs that opened their goal, and so the quicker of each race. The shortest route visits the same gates in "
         "the same order, on the path sets that the player had.",
         own_charts.routes(routes.counts),
@@ -42,7 +41,7 @@ def time(figures: Races) -> Panel:
         )
     answer = (
         f"{times.seconds.mean:.0f} seconds on average. At the same pace, the shortest route would have "
-        f"taken {times.by_shortest_route.mean:.0f}."
+        f"taken {times.by_shortest_route.mean:.0f} seconds."
     )
     if times.by_scans.n and times.on_screen.n:
         answer += (
@@ -73,7 +72,7 @@ def clues(figures: Races) -> Panel:
     return Panel(
         "clues",
         question,
-        f"{openings.clues.mean:.1f} on average. {gambled if tried else 'Nobody gambled on fewer than two.'}",
+        f"{openings.clues.mean:.1f} clues on average. {gambled if tried else 'Nobody gambled on fewer than two.'}",
         basis(openings.clues, "opening", ".1f"),
         "The chart has the share that opened their goal, beside the chance for a gate that fits their clues. "
         + SOME_INTERVALS,
@@ -114,7 +113,7 @@ def illegal_moves(figures: Races) -> Panel:
     return Panel(
         "illegal-moves",
         question,
-        f"On {found.count:,} of {counted(found.count + found.legal, 'move')}, "
+        f"It went off on {found.count:,} of {counted(found.count + found.legal, 'move')}, "
         f"and at least once in {found.runs.mean:.0%} of runs.",
         basis(found.runs, "run"),
         "One alarm counts once, however many scans it took to get back. The chart has the ten squares that most "
@@ -138,9 +137,10 @@ def heat_map(figures: Races) -> Panel:
     return Panel(
         "heat-map",
         question,
-        f"No square is busier than {busiest.square}, with {busiest.arrivals / total:.0%} of arrivals. "
+        f"They moved most often to {foremost((row.square, row.arrivals) for row in squares)}: "
+        f"{busiest.arrivals / total:.0%} of moves. "
         + (f"Nobody stepped on {', '.join(unvisited)}." if unvisited else "Every square was used."),
-        f"n = {counted(total, 'move')}.",
+        f"From {counted(total, 'move')}.",
         f"Legal moves onto each square, on {path_set or 'all path sets. Choose one under Filters'}.",
         own_charts.heat_map(squares),
         rows_of(squares, "square", "arrivals"),
@@ -163,18 +163,18 @@ def _fairness(
     worst, *_, best = sorted(rates, key=rates.__getitem__)
     if uneven := [one for one in rates if (ci := wins[one].ci) and not ci[0] <= EVEN <= ci[1]]:
         verdict = (
-            f"The interval leaves out 50% for {' and '.join(uneven)}, "
-            f"as luck alone does for one of {len(rows)} in up to {min(1, 0.05 * len(rows)):.0%} of studies."
+            f"That looks uneven for {' and '.join(uneven)}, "
+            f"though luck alone makes one of {len(rows)} look so up to {min(1, 0.05 * len(rows)):.0%} of the time."
         )
     elif all(wins[one].ci for one in rates):
-        verdict = "Luck could well give that if all were fair."
+        verdict = "That could be luck."
     else:
         verdict = "That is too few races to tell from luck."
     return Panel(
         key,
         question,
         f"Win rates run from {rates[worst]:.0%} with {worst} to {rates[best]:.0%} with {best}. {verdict}",
-        f"n = {counted(sum(one.n for one in wins.values()) // 2, 'race')}. {SOME_INTERVALS}",
+        f"From {counted(sum(one.n for one in wins.values()) // 2, 'race')}. {SOME_INTERVALS}",
         f"{definition} Races between a person and a bot, and draws, are left out.",
         charts.shares(list(rates), rows, "won", "Won", ("even", "Fair share")),
         rows_of(rows, name, "n", "won", "ci", *more),
@@ -207,7 +207,7 @@ def path_set_legs(figures: Races) -> Panel:
         question,
         f"The next gate takes {quickest.moves.mean:.1f} moves on {quickest.path_set}, "
         f"and {slowest.moves.mean:.1f} on {slowest.path_set}.",
-        f"n = {counted(sum(row.moves.n for row in rows), 'leg')}. Bars are 95% intervals.",
+        f"From {counted(sum(row.moves.n for row in rows), 'leg')}. Bars are 95% intervals.",
         "A leg runs from the centre or a gate to the next gate. One that the end of the race cut short is left out.",
         own_charts.legs(rows),
         rows_of(records, "path_set", "n", "mean", "ci", "shortest"),

@@ -68,5 +68,5 @@ class Command(BacktalkCommand):
             self.stdout.write(caution)
         for panel in dashboard.panels:
             self.stdout.write(f"\n{panel.question}")
-            for text in filter(None, (panel.answer, panel.basis)):
+            for text in filter(None, (panel.answer, panel.basis, panel.definition)):
                 self.stdout.write(f"  {text}")

@@ -79,7 +79,7 @@ def _lines(query: Query, answer: Answer) -> Iterator[str]:
             yield f"  {trace.about}:"
             yield from _steps(trace)
     for number, trace in enumerate([] if query.checks else answer.traces, 1):
-        yield f"\nTrace {number}"
+        yield f"\nPlaythrough {number}"
         yield from _steps(trace)
 
 

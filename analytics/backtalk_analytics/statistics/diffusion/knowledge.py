@@ -28,6 +28,8 @@ class OwnReader(Generic[G]):
     turns: Callable[[G], int]
     late_channel: str
     """A fact that is first learned this way only comes true in mid-game."""
+    fact_in_words: Callable[[str], str] = str
+    """For a fact that its engine logs by a code."""
 
     def summary_in(self, knowledge: "Knowledge") -> G | None:
         stored = knowledge.own.get(self.title)

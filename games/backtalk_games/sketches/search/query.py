@@ -87,10 +87,10 @@ class Measure(StrEnum):
 
 
 MEASURED = {
-    Measure.END: "the number of “{term}” states at the end",
-    Measure.EVER: "the number of different “{term}” states along the way",
+    Measure.END: "the number of “{term}” at the end",
+    Measure.EVER: "the number of different “{term}” along the way",
     Measure.AMOUNT: "the number in “{term}” at the end",
-    Measure.EVENTS: "how often “{term}” happens",
+    Measure.EVENTS: "the number of times that “{term}” happens",
 }
 
 
@@ -113,7 +113,7 @@ class Goal(Form):
         return MEASURED[self.measure].format(term=label(self.term))
 
     def __str__(self) -> str:
-        return f"{'maximise' if self.maximize else 'minimise'} {self.measured}"
+        return f"find the {'highest' if self.maximize else 'lowest'} possible {self.measured.removeprefix('the ')}"
 
     def scores(self, play: Iterable[Step]) -> list[int]:
         """Its value at the start and after each step."""
@@ -160,7 +160,7 @@ class Query(Form):
 
     @property
     def headline(self) -> str:
-        lead = "ready-made checks" if self.checks else str(self.goal or "find a trace")
+        lead = "ready-made checks" if self.checks else str(self.goal or "find a playthrough")
         return f"{lead[0].upper()}{lead[1:]}, {within(self.steps)}"
 
     @property

@@ -55,7 +55,7 @@ class Search:
 
     def run(self, by_steps: bool) -> Answer:
         answer, model = self.answer, None
-        with self._phase("Looking for a trace"):
+        with self._phase("Looking for a playthrough"):
             for model in traces.early_finds(self.game, self.weighted):
                 self._keep(model)
             if model := model or next(traces.improvements(self.game, self.weighted), None):
@@ -81,7 +81,7 @@ class Search:
 
     def _best(self, first: Model) -> Model:
         best, floor = first, traces.value_of(first, self.weighted)
-        with self._phase("Looking for the best trace", PROOF_SHARE):
+        with self._phase("Looking for the best playthrough", PROOF_SHARE):
             for best in traces.improvements(self.game, self.weighted, floor=floor):
                 self._keep(best)
             self.answer.status = Status.OPTIMAL
@@ -96,10 +96,10 @@ class Search:
 
     def _tidy(self, model: Model) -> None:
         answer, as_good, more = self.answer, self._as_good(), self.query.traces - 1
-        with self._phase("Shortening the trace", 0.5):
+        with self._phase("Shortening the playthrough", 0.5):
             model, answer.shortest = traces.shortened(self.game, model, as_good)
             answer.traces = [self._trace(model)]
-        with self._phase("Looking for other traces", PROOF_SHARE):
+        with self._phase("Looking for other playthroughs", PROOF_SHARE):
             for other in islice(traces.others(self.game, model, as_good), more):
                 answer.traces.append(self._trace(other))
                 self._tell(f"Found {len(answer.traces)} traces")

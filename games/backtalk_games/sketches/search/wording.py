@@ -17,16 +17,20 @@ QUESTIONS = {
 def verdict(query: Query, answer: Answer) -> str:
     bound = within(answer.steps)
     if answer.status == Status.IMPOSSIBLE:
-        return f"No trace meets the conditions {bound}. That is proved."
+        return f"No playthrough meets the conditions {bound}. That is proved."
     if answer.status == Status.UNPROVED:
-        return f"Not proved in time: no trace was found {bound}, but there may be one."
+        return f"Not proved in time: no playthrough was found {bound}, but there may be one."
     if query.checks:
         done = sum(check.proved for check in answer.checks)
-        return f"{done} of {len(CheckKey)} checks are complete for every trace {bound}."
+        return f"{done} of {len(CheckKey)} checks are complete for every playthrough {bound}."
     length = counted(len(answer.traces[0].steps), "step")
-    takes = f"The shortest such trace has {length}." if answer.shortest else f"This trace has {length}."
+    takes = (
+        f"The shortest such playthrough has {length}."
+        if answer.shortest
+        else f"This playthrough has {length}."
+    )
     if not query.goal:
-        return f"A trace meets the conditions {bound}. {takes}"
+        return f"A playthrough meets the conditions {bound}. {takes}"
     most = "most" if query.goal.maximize else "least"
     if answer.status == Status.OPTIMAL:
         return f"The {most} possible {bound} is {answer.value}. That is proved. {takes}"
@@ -38,7 +42,7 @@ def verdict(query: Query, answer: Answer) -> str:
 def remarks(query: Query, answer: Answer) -> list[str]:
     said = [*answer.notes]
     if answer.exhausted and len(answer.traces) < query.traces:
-        said.append(f"There is no other such trace {within(answer.steps)}.")
+        said.append(f"There is no other such playthrough {within(answer.steps)}.")
     return [*said, answer.stopped] if answer.stopped else said
 
 
@@ -54,7 +58,7 @@ def _missing(check: Check, bound: str, noun: str, verb: str) -> str:
         return f"Yes: each of the {check.declared} {noun} can {verb} {bound}."
     some = f"{len(check.terms)} of the {check.declared} {noun}"
     if check.proved:
-        return f"{some} cannot {verb} {bound}. A longer trace may differ."
+        return f"{some} cannot {verb} {bound}. A longer playthrough may differ."
     return f"Not proved in time: {some} were not seen to {verb} {bound}."
 
 

@@ -41,7 +41,7 @@ class SaveForm(forms.Form):
         label="Version",
         required=False,
         max_length=limits.NAME_CHARACTERS,
-        help_text="Empty for the next number.",
+        help_text="Leave it empty for the next number.",
     )
     max_steps = forms.IntegerField(
         label="Most steps", required=False, help_text="A play ends after this many."

@@ -20,7 +20,7 @@ class GameForm(forms.Form):
     seats = forms.CharField(
         initial="4", help_text="How many, or their names in turn order, such as: North, East, South, West"
     )
-    pilot = forms.BooleanField(label="A pilot: leave it out of figures", required=False)
+    pilot = forms.BooleanField(label="A pilot (trial run): leave it out of the figures", required=False)
 
     def __init__(self, study: Study, data: Any, **initial: Any) -> None:
         initial["version"] = initial.get("version") or current_version(study)

@@ -30,7 +30,7 @@ class OpenForm(GameForm):
         label="Seat these people now",
         required=False,
         initial=True,
-        help_text="Leave this off if they are to scan a card with a phone that has not joined this study.",
+        help_text="Turn this off if anyone will join with a phone that is new to this study.",
     )
     field_order = ["version", "tables", "seats", "seat_people", "deals", "pilot"]
 

@@ -138,7 +138,7 @@ def test_a_q_at_its_bound_claims_no_interval():
     sessions = [played(list(map(row, turns, "ABCDEFGH")), "ABCDEFGHIJ", key=key) for key in "12345"]
     figures = diffusion(sessions)
     assert (figures["facts"][0]["bass"]["q"], figures["shown"]["bass"]["q_ci"]) == (0, None)
-    assert "q stops at its bound of 0" in present(module.diffusion(sessions)).panels[2].basis
+    assert "q is held at 0" in present(module.diffusion(sessions)).panels[2].definition
 
 
 def test_a_refused_fit_is_null_with_its_reason():
@@ -197,7 +197,7 @@ def test_a_session_runs_at_least_to_its_last_knowledge():
 
 def test_a_fact_of_the_mid_game_can_be_timed_from_its_first_knower():
     sessions = [played([row(start, "A"), row(start + 1, "B")], turns=start + 2) for start in (3, 9)]
-    assert "It is first known in turn 6 (the median)." in present(module.diffusion(sessions)).cautions[0]
+    assert "usually finds out “secret” in turn 6." in present(module.diffusion(sessions)).cautions[0]
     assert shares(diffusion(sessions, from_first_knower=True)["facts"][0]) == [0.25, 0.5, 0.5]
 
 

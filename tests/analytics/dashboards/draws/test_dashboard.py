@@ -83,7 +83,7 @@ def test_the_fate_dice_give_their_author_s_chi_squares(command, report, owner):
     run_due_jobs()
     page = pages_for(owner).get(URL).text
     assert all(f"χ² = {float(chi2):.2f}, df 8" in page for _, chi2 in FATE.values())
-    assert "The counts from “Blue” are further from what is declared than luck explains." in page
+    assert "Some things came up too often from “Blue” for it to be luck." in page
 
 
 def test_the_opening_answer_names_impossible_draws_even_when_the_counts_look_fair(report):
@@ -92,7 +92,7 @@ def test_the_opening_answer_names_impossible_draws_even_when_the_counts_look_fai
         sources="source,value,count\nBag,A,1\nBag,B,2\nBag,C,3",
         draws="session,source,value\n1,Bag,C\n1,Bag,Z\n1,Bag,B",
     )
-    assert "Is anything off?\n  1 draw could not have come from what is declared. The counts from" in said
+    assert "Is anything off?\n  1 draw could not have come from that deck or die. The counts from" in said
 
 
 def test_the_most_specific_declaration_wins(report):

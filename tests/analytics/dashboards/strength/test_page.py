@@ -53,9 +53,9 @@ def test_the_example_game_shows_what_was_planted_in_it(thornwood, command):
     assert (before["sessions"], before["left_out"]["running"], before["not_fitted"]) == (46, 0, {})
     owls = [seat for one in faction_games() for seat in one.seats if seat.role == "Owl"]
     theirs, panels = sum(one.participant == BEST for one in owls), panels_of(thornwood)
-    assert "weaker since v3" in panels["role"].answer
+    assert "weaker from v3 on" in panels["role"].answer
     assert panels["role"].answer.endswith(
-        f"Owl wins often, but one player played {theirs} of its {len(owls)} games."
+        f"Owl wins often, but there may be another reason: one player played {theirs} of its {len(owls)} games."
     )
     seats = [seat for one in faction_games() for seat in one.seats]
     header, crown = ([text for text, _ in row] for row in panels["card-table"].table[:2])
@@ -159,7 +159,7 @@ def test_a_report_does_not_show_a_co_operative_games_typed_scenario(small):
     study = small(seats, sessions)
     assert "zq" in panels_of(study)["role"].answer
     shared = anonymous_dashboard(study, "strength", {}, Vocabulary(study), silent)
-    assert "comes with one scenario" in shared.headline.answer
+    assert "and one scenario nearly always go together" in shared.headline.answer
     assert "zq" not in repr(shared)
 
 

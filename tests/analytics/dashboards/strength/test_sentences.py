@@ -64,7 +64,7 @@ def check_verdict(sentence, levels):
         assert close(chances[1], one.chance)
         assert (float(chances[1]) > float(chances[2])) is above
         assert chances[1] != chances[2]
-    if points := re.search(r"about ([\d.]+) points? a game( behind)?", sentence):
+    if points := re.search(r"about ([\d.]+) points? a game (?:more|(less))", sentence):
         assert float(points[1]) == pytest.approx(abs(one.points), abs=0.5)
         assert bool(points[2]) is not above
     return said[1]
@@ -81,12 +81,15 @@ def check_sentence(sentence, levels, subject):
         assert (subject.wins, subject.n) == (int(count[1]), int(count[2]))
         agrees = (subject.wins / subject.n - subject.fair) * subject.effect > 0
         assert agrees is not bool(re.search("won only|still won", sentence))
+    if ahead := re.search(r"with (\d+) wins? in (\d+) where ([\d.]+) would", sentence):
+        assert (subject.wins, subject.n) == (int(ahead[1]), int(ahead[2]))
+        assert float(ahead[3]) == pytest.approx(subject.fair * subject.n, abs=0.051)
     if raw := re.search(r"(wins often|rarely wins), but .* (\d+) of \w+ (\d+) games", sentence):
         kinds.append("why")
         assert (subject.wins / subject.n > subject.fair) is (raw[1] == "wins often")
         assert (subject.verdict, subject.because.n, subject.n) == ("open", int(raw[2]), int(raw[3]))
     if step := re.search(
-        r"(stronger|weaker) since (v\d): an? ([\d.]+)%.* (up|down) from ([\d.]+)%", sentence
+        r"(stronger|weaker) from (v\d) on: an? ([\d.]+)%.* (up|down) from ([\d.]+)%", sentence
     ):
         kinds.append("step")
         assert (step[1] == "stronger") is (step[4] == "up") is (float(step[3]) > float(step[5]))
@@ -117,7 +120,7 @@ def test_no_sentence_contradicts_its_figures_or_names_a_player_out_of_place(monk
                 continue
             levels, subject = {str(one.level): one for one in of_key[key]}, None
             for sentence in re.split(r"(?<=\.) ", panel.answer):
-                if name := re.match(rf"(?:With all versions together, )?{NAME}", sentence):
+                if name := re.match(rf"(?:Over all versions, )?{NAME}", sentence):
                     subject = levels[name[1]]
                 met.update(check_sentence(sentence, levels, subject))
             if any(one.verdict.clear for one in levels.values()) and not panel.key.endswith("versions"):

@@ -98,7 +98,7 @@ export function details(screen) {
         ),
         ownFields(screen),
         draft.hasCards && labelled("The cards were", option("dealt", draft, "cardsWere"), option("chosen", draft, "cardsWere")),
-        !setup.guest && html("label", { class: "check" }, html("input", { type: "checkbox", checked: draft.pilot, onchange: ({ target }) => keep(() => (draft.pilot = target.checked)) }), "A pilot: leave it out of figures"),
+        !setup.guest && html("label", { class: "check" }, html("input", { type: "checkbox", checked: draft.pilot, onchange: ({ target }) => keep(() => (draft.pilot = target.checked)) }), "A pilot (trial run): leave it out of the figures"),
       ),
   );
 }
