@@ -17,6 +17,11 @@ MAX_ASSIGNMENT_LENGTH = 20_000
 class SettingsError(ValueError):
     """Settings were refused. The message is one paragraph that names the cause."""
 
+    def __init__(self, message: str, keys: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.keys = list(dict.fromkeys(keys))
+        """Of the parameters at fault, which the message names in words."""
+
 
 def find_name(typed: str, names: Iterable[str], what: str) -> str:
     """The name that was meant, whatever its letter case and its hyphens or spaces."""
@@ -58,7 +63,11 @@ def check_parameters(
     try:
         parameters = engine.parameter_model.model_validate(values)
     except ValidationError as error:
-        raise SettingsError(f"{info.title} cannot use these parameters. {explain_errors(error)}") from None
+        keys = (str(one["loc"][0]) for one in error.errors()[:3] if one["loc"])
+        message = f"{info.title} cannot use these parameters. {explain_errors(error)}"
+        raise SettingsError(
+            message, (key for key in keys if key in engine.parameter_model.model_fields)
+        ) from None
     if parameters.players < info.min_players and not simulation:
         raise SettingsError(f"Outside a simulation, {info.title} needs at least {info.min_players} players.")
     return parameters

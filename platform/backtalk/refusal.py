@@ -41,7 +41,7 @@ IN_WORDS = {
     "string_type": "it must be text",
     "list_type": "it must be a list",
     "tuple_type": "it must be a list",
-    "finite_number": "it must be an ordinary number",
+    "finite_number": "it must be a finite number",
     "float_type": "it must be a number",
     "float_parsing": "it must be a number",
 }

@@ -344,7 +344,7 @@ def test_an_instrument_with_no_wording_names_its_items_by_their_place(bring, com
     assert texts == ["SUS item 1", "SUS item 2 (reversed in the score)"]
     bring(f"{TEN}\n5,1,5,1,5,1,5,1,5,1\n", "--form", "sus", "--columns", TEN, "--occasion", "later")
     assert (
-        "SUS (later) averages 100.00 on 0 to 100, the highest. The lowest is SUS"
+        "SUS (later) averages 100.00 on a scale of 0 to 100, the highest. The lowest is SUS"
         in command("report", "s", "survey")[1]
     )
 

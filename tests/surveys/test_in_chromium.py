@@ -106,7 +106,7 @@ def test_from_building_a_form_through_a_phone_to_the_dashboard(site, device, stu
 
     respond(study.forms.get(), game, "Red", it_was_fun=5, it_b_dragged_b=2)
     desk.goto(site + reverse("dashboard", args=["night", "survey"]))
-    expect(desk.get_by_text("Enjoyment averages 3.00 on 1 to 5 (n = 2")).to_be_visible()
+    expect(desk.get_by_text("Enjoyment averages 3.00 on a scale of 1 to 5.")).to_be_visible()
     expect(desk.locator("#ratings .chart").get_by_text("It <b>dragged</b>.")).to_be_visible()
     expect(desk.locator("#won")).to_contain_text("4.50 for “won” and 1.50 for “lost”")
     check_page(desk, "survey-dashboard")
@@ -298,5 +298,5 @@ def test_the_dashboard_says_what_it_has_not_pooled(site, device, study):
     page.goto(site + reverse("dashboard", args=["night", "survey"]))
     expect(page.get_by_text("“Joy” changed after people had answered")).to_be_visible()
     expect(page.get_by_text("Joy (form version 1) averages 5.00")).to_be_visible()
-    expect(page.get_by_text("“Looks” comes first, with a mean place of 1.0.")).to_be_visible()
+    expect(page.get_by_text("“Looks” comes first, with an average place of 1.0.")).to_be_visible()
     check_page(page, "survey-dashboard-versions")

@@ -73,7 +73,7 @@ def test_a_new_type_works_from_the_builder_to_the_chart(minutes, study, owner, c
     (figures,) = report(command, "copy")["items"]
     assert (figures["kind"], figures["n"], figures["mean"], figures["median"]) == ("minutes", 3, 30, 10)
     panel = present(ANALYSES["survey"], compute_figures(study, ANALYSES["survey"], {})).panels[0]
-    assert panel.answer.startswith("The median is 10 and the mean 30.0")
+    assert panel.answer.startswith("The middle answer is 10, and the average 30.0")
     assert "Minutes waited" in str(panel.chart["layout"]["xaxis"])
 
 

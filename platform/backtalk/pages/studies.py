@@ -21,7 +21,7 @@ from backtalk.studies.front_page import news_for
 from backtalk.studies.games import study_versions
 from backtalk.studies.links import local_path
 
-RECENT_SESSIONS = 5
+RECENT_SESSIONS = 3
 FINDINGS_SHOWN = 3
 
 

@@ -201,7 +201,7 @@ def test_a_change_queues_a_job_and_the_page_says_that_it_is_stale(session, owner
     assert "0 of 1 time " in stale
     assert "The data has changed" in stale
     run_due_jobs()
-    assert "in 1 of 1 note" in pages.get(URL).text
+    assert "1 of 1 time " in pages.get(URL).text
     [row] = csv.DictReader(pages.get(f"{URL}observations.csv").content.decode("utf-8-sig").splitlines())
     assert (row["target"], row["standing"], row["hit"], row["chance"]) == ("Red", "scored", "1", "0.5")
 

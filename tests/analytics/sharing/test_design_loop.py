@@ -37,7 +37,7 @@ def test_from_a_rule_change_to_a_link_for_a_publisher(site, study, device):
 
     tab("Findings")
     tab("Compare versions")
-    expect(page.locator("#verdict h2")).to_contain_text("With bots, “Short” is clearly shorter")
+    expect(page.locator("#verdict h2")).to_contain_text("experiment, “Short” is clearly shorter")
     finding = page.locator("#verdict h2").inner_text()
 
     press("Share this comparison", "link")
@@ -51,7 +51,7 @@ def test_from_a_rule_change_to_a_link_for_a_publisher(site, study, device):
     stranger = device(PHONE)
     stranger.goto(link.replace("localhost", ROOM_HOST))
     expect(stranger.get_by_role("heading", level=1)).to_have_text("A shorter duel")
-    for words in (finding, "hp: 21 → 7", f"{GAMES} and {GAMES} games; an experiment on paired seeds"):
+    for words in (finding, "hp: 21 → 7", f"{GAMES} games before and {GAMES} after; the same deals"):
         expect(stranger.get_by_role("main")).to_contain_text(words)
     assert stranger.context.cookies() == []
     check_page(stranger, "shared-link")

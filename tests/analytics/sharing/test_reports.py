@@ -180,13 +180,13 @@ def test_consent_and_withdrawal_reach_the_link_before_any_job_runs(marked):
 
     for change, quoted, notes in (
         (lambda: consent(person(marked, ANN), quotation=False), False, "6 of 12 times"),
-        (lambda: consent(person(marked, BOB), analysis=False, quotation=False), False, "in 3 of 6 notes"),
-        (lambda: withdraw(person(marked, ANN)), False, "made no note that can be scored"),
+        (lambda: consent(person(marked, BOB), analysis=False, quotation=False), False, "3 of 6 times"),
+        (lambda: withdraw(person(marked, ANN)), False, "no suspicion on record that can be checked"),
     ):
         change()
         for path in (report.link_path, f"{report.link_path}report.html"):
             answer = Client().get(path)
-            assert (answer.status_code, "being updated" in answer.text, "notes" in answer.text) == (
+            assert (answer.status_code, "being updated" in answer.text, " times" in answer.text) == (
                 503,
                 True,
                 False,

@@ -10,7 +10,7 @@ def test_one_click_has_a_questionnaire_follow_every_game(study, owner):
     play, pages = start(study, max_turns=1), pages_for(owner)
     setting_up = f"{PLAY}versions/{play.session.version_id}/"
     for path in (PLAY, setting_up, f"{setting_up}share/"):
-        assert "No questionnaire follows" in pages.get(path).text
+        assert "Add a two-minute questionnaire" in pages.get(path).text
     sent = [pages.post(ASK, {"next": back}).url for back in (setting_up, "//elsewhere.test/")]
     assert sent == [setting_up, study.get_absolute_url()]
     form = study.forms.get()

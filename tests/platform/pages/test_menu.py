@@ -36,7 +36,7 @@ def test_only_findings_with_data_are_listed_and_a_line_says_how_to_get_the_rest(
     run_due_jobs()
     page = pages_for(owner).get(f"{URL}findings/")
     assert titles(page, "pages_beside") == ["All findings", "Strength", "Wins and length", "Versions"]
-    assert "detection</a>, log who suspects whom" in page.text
+    assert f'log who suspects whom (<a href="{URL}findings/detection/">Detection' in page.text
     assert "Detection" in titles(pages_for(owner).get(f"{URL}findings/detection/"), "pages_beside")
 
 

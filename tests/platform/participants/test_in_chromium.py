@@ -119,7 +119,7 @@ def test_a_researcher_after_the_night(site, device, study, running, ann):
     expect(page.get_by_text("by owner: A sheet turned up")).to_be_visible()
 
     page.goto(site + reverse("dashboard", args=[study.slug, "agreement"]))
-    expect(page.get_by_text("a kappa of 0.51")).to_be_visible()
+    expect(page.get_by_text("(kappa): 0.51")).to_be_visible()
     expect(page.get_by_text("Computing the figures")).to_have_count(0)
     page.wait_for_load_state()
     expect(page.locator("#by-code .chart svg").first).to_be_visible()

@@ -73,7 +73,11 @@ def _in_points(ci: list[float]) -> str:
 def _gap_verdict(ci: list[float] | None) -> str:
     if ci is None:
         return "There are too few sessions to tell that gap from luck."
-    return "That difference could just be luck." if ci[0] <= 0 <= ci[1] else "That is unlikely to be luck."
+    return (
+        "That difference could just be luck."
+        if ci[0] <= 0 <= ci[1]
+        else "That difference is unlikely to be luck."
+    )
 
 
 def _headline(figures: Detection) -> Panel:
@@ -113,7 +117,7 @@ def _by_turn(figures: Detection) -> Panel:
     if trend := figures.trend:
         answer = (
             f"They were right {_plainly(trend.early)} up to turn {trend.up_to_turn}, and {_plainly(trend.late)} "
-            f"after it. {_guessing(trend.early, trend.late)} {_gap_verdict(trend.gap.ci)}"
+            f"after it. {_gap_verdict(trend.gap.ci)} {_guessing(trend.early, trend.late)}"
         )
     xs = [rate.turn for rate in turns]
     chance = ("Chance", [rate.chance or 0.0 for rate in turns])
@@ -257,7 +261,7 @@ def _split(figures: Detection) -> Panel:
     )
     if gap := figures.split.gap:
         one, other = (f"{_plainly(group)} with {quoted(group.value)}" for group in groups)
-        answer = f"They were right {one}, and {other}. {_guessing(*groups)} {_gap_verdict(gap.ci)}"
+        answer = f"They were right {one}, and {other}. {_gap_verdict(gap.ci)} {_guessing(*groups)}"
     return Panel(
         "split",
         question,

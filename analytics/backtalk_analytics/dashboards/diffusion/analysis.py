@@ -54,8 +54,8 @@ def _cautions_on_fact(figures: Diffusion, fact: FactFigures, shown: Shown) -> It
         yield "Turns are counted from when the first player learns it."
     elif fact.median_first_turn > 1:
         yield (
-            f"The first player usually finds out {name} in turn {fact.median_first_turn:g}. Under Filters you "
-            "can count turns from then."
+            f"The first player usually finds out {name} in turn {fact.median_first_turn:g}. You can count "
+            "turns from then under Filters."
         )
     if unbacked := shown.spreaders.unbacked:
         yield f"In {counted(unbacked, 'telling')} the source is not logged as knowing it by then."

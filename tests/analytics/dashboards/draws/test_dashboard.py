@@ -234,7 +234,7 @@ def test_a_designer_finds_the_clumps_and_marks_a_log(report, site, device):
     page.goto(site + URL)
     expect(page.locator("#source-2-runs")).to_contain_text("That is clumpier than luck explains.")
     expect(page.locator("#source-2-wins .answer")).to_contain_text(
-        re.compile("“Dragon”.*more than luck explains")
+        re.compile("“Dragon”.*unlikely to be luck")
     )
     expect(page.locator("#source-2 .ytick").last).to_contain_text("Wyvern")
     expect(page.locator("#source-2 .ytick", has_text="<b>Bolt")).to_have_count(1)

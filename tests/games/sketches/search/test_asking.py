@@ -40,7 +40,7 @@ def test_a_search_that_runs_out_of_time_is_unproved():
     assert (answer.status, answer.value, answer.traces) == ("unproved", None, [])
     assert (
         verdict(query, answer)
-        == "Not proved in time: no trace was found within 1 step, but there may be one."
+        == "Not proved in time: no playthrough was found within 1 step, but there may be one."
     )
 
 

@@ -27,5 +27,8 @@ def test_a_condition_is_said_in_plain_words(rule, term, said):
 
 
 def test_a_goal_is_said_in_plain_words():
-    assert str(Goal(term="banked(_)")) == "maximise the number of “banked” states at the end"
-    assert str(Goal(term="ui_score(_)", measure="amount", maximize=False)) == "minimise the score at the end"
+    assert str(Goal(term="banked(_)")) == "find the highest possible number of “banked” at the end"
+    assert (
+        str(Goal(term="ui_score(_)", measure="amount", maximize=False))
+        == "find the lowest possible score at the end"
+    )

@@ -66,7 +66,7 @@ def test_the_list_leaves_out_the_buttons_for_games_at_a_table(owner):
         ({"game": "spies"}, "is not a sketch"),
         ({"game": ""}, "Game: This field is required."),
         ({"constants": "speed"}, "In the constants: Line 1"),
-        ({"max_steps": 0}, "max_steps"),
+        ({"max_steps": 0}, "Max steps: it must be 1 or more"),
     ],
 )
 def test_a_refused_save_says_why_and_leaves_nothing(study, owner, given, words):

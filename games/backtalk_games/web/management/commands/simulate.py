@@ -28,7 +28,7 @@ class Command(BacktalkCommand):
             lineup = read_lineup(options["game"], options["set"], options["bots"])
             summary = simulate(lineup, options["games"], options["seed"], os.cpu_count() or 1)
         except SettingsError as error:
-            raise Refusal(str(error)) from None
+            raise Refusal(str(error) + "".join(f" (--set {key})" for key in error.keys)) from None
         if options["json"]:
             self.write_json(summary)
             return
