@@ -64,7 +64,8 @@ def method(figures: Comparison) -> str:
         "about one time in five."
     )
     if figures.comparisons > 1:
-        text += " In a long list something always moves, so we are stricter beyond length, margin, fun and your aim."
+        text += " Check enough things, and one will change by luck."
+        text += " So apart from length, margin, fun and your aim, we ask for more evidence."
     if any(figures.people.games) and not figures.people.simulated:
         text += " Another group may play differently."
     return text

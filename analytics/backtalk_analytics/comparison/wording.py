@@ -129,12 +129,13 @@ class Step:
 
     @property
     def likely(self) -> str:
-        """The interval in words, such as "a fall of 13 to 33 minutes"."""
+        """The interval in words, such as "a fall of between 13 and 33 minutes"."""
         low, high = self.found.adjusted_ci or (0, 0)
         if round(low * self.measure.scale, self.places) < 0 < round(high * self.measure.scale, self.places):
             return f"anything from a fall of {self._plain(-low)} to a rise of {self.limit(high)}"
         least, most = sorted((abs(low), abs(high)))
-        return f"a {'rise' if low + high > 0 else 'fall'} of {self._plain(least)} to {self.limit(most)}"
+        way = "rise" if low + high > 0 else "fall"
+        return f"a {way} of between {self._plain(least)} and {self.limit(most)}"
 
     @property
     def levels(self) -> list[str]:
@@ -184,7 +185,7 @@ class Step:
         elif self.allowing and notable:
             form, rest = (
                 phrases.moved,
-                f": by {self.limit(adjusted)}, {self.allowing}. Without that allowance it is {amount}, against {old}.",
+                f": by {self.limit(adjusted)}, {self.allowing}. The plain figures are {amount} now and {old} before.",
             )
         else:
             form, rest = phrases.moved, f": {amount}, {'up' if found.rose else 'down'} from {old}."

@@ -35,7 +35,9 @@ def _hint(knob: Knob) -> str:
         hint = f"Any of: {', '.join(map(brief, about['enum']))}."
     elif knob.kind == "string":
         hint = (
-            f"To try several, put “{knob.separators[-1]}” between them." if knob.separators else "One value."
+            f"To try several, put “{knob.separators[:2][-1]}” between them."
+            if knob.separators
+            else "One value."
         )
     elif "minimum" in about and "maximum" in about:
         hint = f"From {about['minimum']:,g} to {about['maximum']:,g}."

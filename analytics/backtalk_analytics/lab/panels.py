@@ -35,7 +35,7 @@ def _extremes(profiles: Profiles, value: Callable[[Profile], float], form: str) 
     least, most = format(value(low), form), format(value(high), form)
     if least == most:
         return least + (" for each" if len(profiles) > 1 else "")
-    return f"{least} with {low.name}, {'up to' if len(profiles) > 2 else 'and'} {most} with {high.name}"
+    return f"{least} with {low.name}, {'rising to' if len(profiles) > 2 else 'and'} {most} with {high.name}"
 
 
 def basis(profiles: Profiles, figure: str) -> str:
@@ -143,7 +143,7 @@ def combat_panels(profiles: Profiles) -> list[Panel]:
         Panel(
             "disparity",
             "How close is a fight?",
-            f"{span}, the turns by which the loser falls short are {behind}.",
+            f"{span}, the loser needed this many more turns to win: {behind}.",
             definition="Disparity: the mean further turns that the loser of Micro Combat needed. 1 is the closest.",
             **plotted("disparity", Profile.disparity_by_hp, {"title": "Disparity, turns"}),
         ),

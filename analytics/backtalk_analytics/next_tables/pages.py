@@ -127,7 +127,7 @@ def what_to_play_next(member: Membership) -> News:
             "What to play next",
             gap["answer"],
             url,
-            "Tick who is coming to get the tables.",
+            "Tick who is coming, and get a plan for each table.",
             str(version),
             advice=True,
         )

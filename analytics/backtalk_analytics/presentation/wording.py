@@ -1,5 +1,6 @@
 """Phrases and tables that dashboards share."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, Protocol
 
@@ -29,6 +30,12 @@ def sample(n: int, clusters: int, noun: str, then: str = ".") -> str:
         unit = ("group", "groups") if noun == "session" else ("game or group", "games or groups")
         text += f" {'by' if noun == 'session' else 'in'} {counted(clusters, *unit)}"
     return text + then
+
+
+def in_unit(text: str, unit: str | None) -> str:
+    """A panel does not know whether its clusters are groups or sessions. Its dashboard does."""
+    noun = "group" if unit == "group" else "game"
+    return re.sub(r"(?<=\d )game(s?) or groups?", rf"{noun}\1", text) if unit else text
 
 
 def basis(estimate: Estimate, noun: str, form: str = ".0%") -> str:

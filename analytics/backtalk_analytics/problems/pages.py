@@ -39,7 +39,7 @@ class ProblemForm(forms.ModelForm[Problem]):
             "tag": forms.TextInput({"list": "tags", "autocapitalize": "none"}),
         }
         help_texts = {
-            "description": "Optional. Add quotes as evidence: pasted here, they would stay if the player withdrew.",
+            "description": "Optional. Don’t paste players’ words: as evidence, they go if the player withdraws.",
             "moment": "Optional. The button that observers tap for it, such as “bored”.",
             "tag": "Optional. Your tag for answers and interview notes about it. Its uses are counted.",
         }

@@ -15,7 +15,7 @@ from backtalk.studies import is_being_filled
 from backtalk.studies.current_game import newest_games, usual_game
 from backtalk_analytics.models import Headline, Report
 from backtalk_analytics.presentation.panels import Dashboard, Panel
-from backtalk_analytics.presentation.wording import counted
+from backtalk_analytics.presentation.wording import counted, in_unit
 from backtalk_analytics.results.analyses import ANALYSES, Analysis
 from backtalk_analytics.results.cached import CachedResult, made_by_job
 from backtalk_analytics.results.code_version import code_version, is_current
@@ -85,7 +85,10 @@ def present(analysis: Analysis[Any, Any], computed: Computed) -> Dashboard:
         if computed.interval_unit and computed.source != Source.SIMULATED
         else ""
     )
-    return replace(dashboard, counts=counts, cautions=scope + dashboard.cautions, speaks_for=whom)
+    panels = [replace(one, basis=in_unit(one.basis, computed.interval_unit)) for one in dashboard.panels]
+    return replace(
+        dashboard, panels=panels, counts=counts, cautions=scope + dashboard.cautions, speaks_for=whom
+    )
 
 
 class StoredReport(CachedResult[Report]):

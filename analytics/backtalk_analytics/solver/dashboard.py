@@ -113,7 +113,7 @@ def links(study: Study, found: PeopleAndSolver | None, chosen: Choices) -> list[
         return [("Ask the solver", reverse("machine-play", args=[study.slug]))]
     return [
         ("Replay the solver's playthrough", reverse("sketch-trace", args=[study.slug, answer.id, 1])),
-        ("Open the query", reverse("sketch-query", args=[study.slug, answer.query_id])),
+        ("Open the question", reverse("sketch-query", args=[study.slug, answer.query_id])),
     ]
 
 

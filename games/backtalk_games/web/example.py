@@ -26,7 +26,7 @@ VERSIONS = {
     "v2 meetings": (
         ["meetings=true"],
         "News spread too slowly, so NPCs now meet near whichever player knows least. "
-        "That turns them off their routes, so the hunter bot waits for more evidence.",
+        "An NPC on a detour looks like a player, so the hunter bot now waits longer.",
     ),
 }
 FIGHTS_A_VERSION = 20

@@ -68,7 +68,8 @@ def test_a_paper_game_is_compared_with_no_engine(played, compare):
         True,
     )
     assert said(found) == (
-        "v2 is clearly shorter: 12.8 turns, down from 20.5. Give or take luck, that is a fall of 5.5 to 9.8 turns. "
+        "v2 is clearly shorter: 12.8 turns, down from 20.5. "
+        "Give or take luck, that is a fall of between 5.5 and 9.8 turns. "
         "The players were new to the game in v1, so practice may be part of it."
     )
     assert (found["source"], found["bots"]["origin"]) == ("real", None)

@@ -107,7 +107,7 @@ def test_practice_shows_as_a_trend_beside_the_step(docks, study):
     assert traces["Trend"]["y"][0] - traces["Trend"]["y"][1] == pytest.approx(-5 * fmean(slopes))
     only = panels_of(study, version=str(docks.versions.get(name="0.9").pk))["minutes"]
     assert only.answer.endswith(
-        "From its first game to its latest, version 0.9 probably went down by about 27 minutes, "
+        "Within version 0.9, it probably went down by about 27 minutes from the first game to the latest, "
         "as happens with practice."
     )
 

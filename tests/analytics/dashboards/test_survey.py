@@ -118,7 +118,7 @@ def test_the_report_in_words(form, command):
         "Enjoyment averages 3.50 on a scale of 1 to 5.\n  From 4 answers; 95% interval 1.22 to 4.97." in out
     )
     assert "Enjoyment: alpha 1.00." in out
-    assert "“Enjoyment” averages 4.00 for “v2” and 3.00 for “v1”. There are too few games" in out
+    assert "“Enjoyment” averages 4.00 for “v2” and 3.00 for “v1”. The verdict is under Compare" in out
     assert "4 of 6 responses (67%) were finished." in out
 
 

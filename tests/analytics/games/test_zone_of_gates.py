@@ -69,8 +69,8 @@ def test_two_staged_races_give_the_figures_worked_out_on_paper():
         "Heading straight for the key and the goal would take 4.0."
     )
     assert (
-        answers["time"]
-        == "18 seconds on average. At the same pace, the shortest route would have taken 8 seconds."
+        answers["time"] == "18 seconds on average. At the same pace, "
+        "the shortest way between the same gates would have taken 8 seconds."
     )
     assert answers["clues"] == "0.5 clues on average. 2 of 2 gambled on fewer than two, and 1 of those won."
     assert answers["wrong-gates"] == "The key broke in 1 of 2 openings (50%)."

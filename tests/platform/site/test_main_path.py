@@ -80,8 +80,8 @@ def test_real_playtests_reach_the_detection_dashboard_of_an_installed_wheel(devi
         page.get_by_role("button", name="Import", exact=True).click()
         page.get_by_role("link", name="See the findings").click()
         page.get_by_role("link", name="Can players tell who is who?").click()
-        answer = "Uninformed players named the right side 115 of 162 times (71%)."
-        answer += " Picking a suspect at random gives 52%."
+        answer = "Uninformed players named the right side 115 of 162 times (71%),"
+        answer += " where a blind guess gets 52%."
         expect(page.get_by_text(answer)).to_be_visible()
         expect(page.locator("#by-turn .scatterlayer .trace").first.locator(".point")).to_have_count(6)
 

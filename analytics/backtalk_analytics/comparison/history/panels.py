@@ -88,8 +88,8 @@ def _trend(row: VersionRow, measure: Described) -> str:
     size = _with_unit(_shown(drift, measure), measure)
     practice = measure.area is Area.LENGTH and course.trend.slope < 0
     return (
-        f"From its first game to its latest, {_called(row)} probably went {'up' if course.trend.slope > 0 else 'down'} "
-        f"by about {size}{', as happens with practice' * practice}."
+        f"Within {_called(row)}, it probably went {'up' if course.trend.slope > 0 else 'down'} by about {size} "
+        f"from the first game to the latest{', as happens with practice' * practice}."
     )
 
 
@@ -115,7 +115,7 @@ def _answer(rows: Sequence[VersionRow], measure: Described, target: Target | Non
         said.append(_step(last, measure, people))
     said.append(_trend(last, measure) * people)
     if moved and last not in moved:
-        said.append(f"The last change came earlier. {_step(moved[-1], measure, people)}")
+        said.append(f"It last moved with {spoken(moved[-1].version)}. {_step(moved[-1], measure, people)}")
     return " ".join(filter(None, said))
 
 

@@ -149,7 +149,7 @@ def _by_game(figures: Balance) -> Panel:
     return Panel(
         "by-game",
         "Which games were played most?",
-        f"{counted(figures.sessions, 'session')} of {counted(len(games), 'game')}. Played most: "
+        f"{counted(figures.sessions, 'finished session')} of {counted(len(games), 'game')}. Played most: "
         f"{foremost((quoted(one.game), one.sessions) for one in games)} ({games[0].sessions:,}).",
         f"From {counted(figures.sessions, 'session')}.",
         "The chart has the ten most played; its rows have them all.",

@@ -63,7 +63,7 @@ def _verdict(ci: list[float] | None) -> str:
         return "There are too few sessions to say whether that differs from guessing."
     if ci[0] <= 0 <= ci[1]:
         return "That could still be guessing."
-    return f"That is {'better' if ci[0] > 0 else 'worse'} than guessing."
+    return f"They do {'better' if ci[0] > 0 else 'worse'} than guessing."
 
 
 def _in_points(ci: list[float]) -> str:
@@ -90,7 +90,7 @@ def _headline(figures: Detection) -> Panel:
         "accuracy",
         "How often were suspicions right?",
         f"{who} named the right {figures.by} {rate.hits:,} of {counted(rate.n, 'time')} "
-        f"({rate.accuracy:.0%}). Picking a suspect at random gives {rate.chance:.0%}. "
+        f"({rate.accuracy:.0%}), where a blind guess gets {rate.chance:.0%}. "
         f"{_verdict(figures.above_chance.ci)}",
         basis(rate, "note") + (f" The gain over guessing is {_in_points(gap)}." if gap else "") + others,
         (
@@ -155,7 +155,7 @@ def _final(figures: Detection) -> Panel:
     return Panel(
         "last-notes",
         question,
-        f"Counting everyone they ever suspected, their last word was right {_plainly(last)}. {_guessing(last)}",
+        f"Taking each player’s last note on each suspect, they were right {_plainly(last)}. {_guessing(last)}",
         basis(last, "note"),
         "One note for each observer and target: the last. A later “no idea” cancels a claim.",
         *_side_by_side("notes", [("All notes", figures.rates[figures.observers]), ("Last notes", last)]),

@@ -51,10 +51,10 @@ def _cautions_on_fact(figures: Diffusion, fact: FactFigures, shown: Shown) -> It
         yield f"Only the {len(figures.facts):,} facts in the most sessions are listed."
     yield from left_out(fact.sessions_without, "session", f"in which nobody found out {name}")
     if figures.clock == "fact":
-        yield "Turns are counted from when the first player learns it."
+        yield "Turns are counted from when anyone first learns it."
     elif fact.median_first_turn > 1:
         yield (
-            f"The first player usually finds out {name} in turn {fact.median_first_turn:g}. You can count "
+            f"Usually nobody finds out {name} until turn {fact.median_first_turn:g}. You can count "
             "turns from then under Filters."
         )
     if unbacked := shown.spreaders.unbacked:

@@ -113,7 +113,9 @@ def bass(fact: FactFigures, examined: ExaminedFit | None, span: str) -> Panel:
     return Panel(
         "bass",
         question,
-        "It speeds up as more know." if fit.q > fit.p else "It is fastest at the start.",
+        "The more people know, the likelier each of the others is to hear."
+        if fit.q > fit.p
+        else "It is fastest at the start.",
         sample(fit.n, fit.clusters, "session"),
         f"The Bass model fits with p = {fit.p:.6f} and q = {fit.q:.6f}, and explains {fit.r2:.1%} of the variance."
         + ("" if fit.q else " It slows sooner than the model allows, so q is held at 0.")

@@ -81,7 +81,7 @@ def _caveat(subject: Subject) -> str:
         return ""
     if not flagged[0].verdict.clear and len(subject.levels) >= MANY:
         count = len(subject.levels)
-        return f" With {count:,} to check, luck alone would make about {round(count / MANY)} stand out."
+        return f" We checked {count:,}, so about {round(count / MANY)} may stand out by luck alone."
     basis = getattr(flagged[0], "basis", Basis.DEALT)
     return {Basis.CHOSEN: f" {CHOSEN}", Basis.UNKNOWN: f" {UNSAID}"}.get(basis, "")
 
@@ -146,7 +146,7 @@ def over_versions_panels(key: str, subject: Subject) -> list[Panel]:
     panel = Panel(
         f"{key}-versions",
         f"How did each {subject.noun} change over the versions?",
-        subject.over_versions(marked[0]) if notable else "None has moved by more than luck could explain.",
+        subject.over_versions(marked[0]) if notable else "None has clearly changed.",
         _basis(subject.found),
         f"The band is the 95% interval of {subject.name(marked[0])}."
         + " Faint lines are the others." * bool(others),

@@ -244,8 +244,9 @@ class Subject:
             return []
         one = max(knotted, key=lambda one: abs(one.effect))
         term = one.tangled_with[0]
-        other = "the same person" if term.factor == PARTICIPANT else self._came_with(term)
-        more = f" The same goes for {counted(len(knotted) - 1, 'other')}." * (len(knotted) > 1)
+        other = "one particular player" if term.factor == PARTICIPANT else self._came_with(term)
+        rest = [self.name(its) for its in knotted if its is not one and self.name(its) != other]
+        more = f" Nor can we judge {listed(rest)}." if rest else ""
         return [
             f"{self.name(one)} and {other} nearly always go together, so we can’t say which one matters.{more}"
         ]

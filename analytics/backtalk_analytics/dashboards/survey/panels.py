@@ -188,11 +188,13 @@ class _Panels:
                 table,
             )
 
-    def _difference(self, row: Rated, split: Split) -> str:
+    def _difference(self, row: Rated, split: Split, by: str) -> str:
         groups = {one.value: one for one in split.groups}
         before, after = (groups[name] for name in split.between)
         both = " and ".join(f"{one.mean:.2f} for “{one.value}”" for one in (after, before))
         told = f"“{self.name(row)}” averages {both}"
+        if by == "version":  # One change gets one verdict, which allows for more than this page does.
+            return f"{told}. The verdict is under Compare versions."
         if not split.ci:
             return f"{told}. There are too few games to say whether that is luck."
         told += f". {DIFFER[split.sureness]}."
@@ -225,7 +227,7 @@ class _Panels:
             yield Panel(
                 by,
                 SPLIT_QUESTIONS[by],
-                self._difference(rows[0], splits[0]),
+                self._difference(rows[0], splits[0], by),
                 f"From {sizes}."
                 + (
                     f" The gap is {gap.difference:+.2f}; {interval(gap.ci, '+.2f')}."

@@ -129,7 +129,7 @@ def leads(players: list[own.PlayerLead]) -> Panel:
         "Does one player know more?",
         f"By turn {turn:,}, Player {player} knew about {best.mean:.1f} more characters than any rival."
         if best.ci and best.ci[0] > 0
-        else f"Not that these games show: by turn {turn:,}, no player was clearly better informed.",
+        else f"Not so far: by turn {turn:,}, no player was clearly better informed.",
         f"Player {player} was {best.mean:+.1f} characters ahead. {basis(best, 'session', '+.1f')}",
         "The characters on which a player has a report, less the best rival's, in the finished games that played "
         f"that turn. {THIN_TURNS}",

@@ -40,7 +40,8 @@ def time(figures: Races) -> Panel:
             "time", question, "These sessions have no times." if figures.routes.counts else NO_ESCAPE
         )
     answer = (
-        f"{times.seconds.mean:.0f} seconds on average. At the same pace, the shortest route would have "
+        f"{times.seconds.mean:.0f} seconds on average. At the same pace, "
+        f"the shortest way between the same gates would have "
         f"taken {times.by_shortest_route.mean:.0f} seconds."
     )
     if times.by_scans.n and times.on_screen.n:

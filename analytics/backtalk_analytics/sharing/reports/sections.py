@@ -15,7 +15,8 @@ from backtalk_analytics.sharing.reports.vocabulary import Vocabulary
 from backtalk_analytics.sharing.scope import filters_in_words
 
 ADVICE = re.compile(
-    r"(?:^|(?<=\.) )[^.]*(?:under Filters|Filters can|\b[Ff]ilter by\b|session[’']s (?:timeline|page))[^.]*\."
+    r"(?:^|(?<=\.) )[^.]*"
+    r"(?:under Filters|under Compare|Filters can|\b[Ff]ilter by\b|session[’']s (?:timeline|page))[^.]*\."
 )
 """A sentence that sends a member to a control, which a visitor does not have."""
 

@@ -57,6 +57,19 @@ def teams_of(seats: Sequence[SeatRecord]) -> list[list[int]]:
     return sides if together and len(sides) > 1 else alone
 
 
+def _each_for_themselves(sessions: Sequence[Played[Lineup]]) -> set[tuple[str, str]]:
+    """The (game, version) pairs in which a side's win is more often one seat's than shared by all its seats.
+
+    One session cannot show it: when a lone seat beats all the others, they look like a team that lost.
+    """
+    votes = Counter[tuple[str, str]]()
+    for one in sessions:
+        for side, seats in grouped(one.summary.seats, lambda seat: folded(seat.side)).items():
+            if side and len(seats) > 1 and any(seat.won for seat in seats):
+                votes[one.game, one.version] += -1 if all(seat.won for seat in seats) else 1
+    return {rules for rules, vote in votes.items() if vote > 0}
+
+
 def _score(team: Sequence[SeatRecord], sign: int) -> float | None:
     known = [seat.score for seat in team if seat.score is not None and abs(seat.score) < LARGEST_SCORE]
     return sign * fmean(known) if known else None
@@ -74,7 +87,7 @@ def _best(merit: Sequence[float | None]) -> list[bool]:
     return [one == best for one in merit]
 
 
-def _contest(session: Played[Lineup], lowest_wins: bool) -> Contest | None:
+def _contest(session: Played[Lineup], lowest_wins: bool, alone: bool) -> Contest | None:
     """By the richest outcome on record. Scores that did not decide who won are not that."""
     lineup, seats = session.summary, session.summary.seats
     if lineup.co_operative or len(seats) < 2:
@@ -83,7 +96,7 @@ def _contest(session: Played[Lineup], lowest_wins: bool) -> Contest | None:
             session, Outcome.TOGETHER, [list(range(len(seats))), []], [beat, not beat], [beat, 0.5]
         )
         return table if lineup.recorded else None
-    rivals = teams_of(seats)
+    rivals = [[at] for at in range(len(seats))] if alone else teams_of(seats)
     teams = [[seats[at] for at in rival] for rival in rivals]
     won = [bool(team[0].won) for team in teams]
     scores = [_score(team, -1 if lowest_wins else 1) for team in teams]
@@ -122,7 +135,10 @@ def select(
     if lowest_wins is None:
         lowest_wins = won_by_lowest(((one.game, one.version, one.summary.races.vote) for one in sessions), {})
     over = [one for one in sessions if one.status == Status.FINISHED]
-    decided = [found for one in over if (found := _contest(one, (one.game, one.version) in lowest_wins))]
+    alone = _each_for_themselves(over)
+    rules = [(one.game, one.version) for one in over]
+    found = (_contest(one, own in lowest_wins, own in alone) for one, own in zip(over, rules, strict=True))
+    decided = list(filter(None, found))
     counts = Counter(one.session.game for one in decided)
     games = dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
     game = next((name for name in games if not game or folded(name) == folded(game)), game)

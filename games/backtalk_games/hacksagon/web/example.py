@@ -12,7 +12,7 @@ VERSIONS = {
     "v2 stacked shuffle": (
         ["shuffle=stacked", "steps=3"],
         "Viruses bunched at the ends of the deck, so they are now dealt evenly into four piles. "
-        "A turn has three steps, to put the shredder further off.",
+        "You now move three steps a turn, so the shredder takes longer to reach.",
     ),
 }
 

@@ -197,7 +197,7 @@ def test_a_session_runs_at_least_to_its_last_knowledge():
 
 def test_a_fact_of_the_mid_game_can_be_timed_from_its_first_knower():
     sessions = [played([row(start, "A"), row(start + 1, "B")], turns=start + 2) for start in (3, 9)]
-    assert "usually finds out “secret” in turn 6." in present(module.diffusion(sessions)).cautions[0]
+    assert "nobody finds out “secret” until turn 6." in present(module.diffusion(sessions)).cautions[0]
     assert shares(diffusion(sessions, from_first_knower=True)["facts"][0]) == [0.25, 0.5, 0.5]
 
 

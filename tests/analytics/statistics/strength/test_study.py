@@ -302,3 +302,13 @@ def test_any_study_gives_finite_figures_within_their_range(records, times):
     for one in (level for levels in vars(found.factors).values() for level in levels):
         assert -found.fair - 1e-6 <= one.ci[0] <= one.effect <= one.ci[1] <= 1 - found.fair + 1e-6
         assert 0 <= one.wins <= one.n
+
+
+@pytest.mark.parametrize(
+    ("merchants_win", "fair"), [([False, True, False, False], 0.25), ([False, True, True, True], 0.5)]
+)
+def test_whether_sides_are_teams_does_not_depend_on_who_won_one_game(merchants_win, fair):
+    seats = {"side": ["smuggler", *["merchants"] * 3], "position": [1, 2, 3, 4]}
+    outcomes = [[True, False, False, False]] * 6 + [merchants_win] * 4
+    found = strength([game(key, won=won, **seats) for key, won in enumerate(outcomes)])
+    assert [one.fair for one in found.factors.position] == pytest.approx([fair] * 4)
