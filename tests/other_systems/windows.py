@@ -120,6 +120,9 @@ def main():
         closed.stdout.close()
         assert closed.wait(120) == 0
         step("Commands write any letter to a pipe, and stop quietly at a closed one")
+        played = windows.run("other", "simulate", "sneak", "--games", "1500", "--seed", "1", "--json")
+        assert json.loads(played)["games"] == 1500
+        step("A simulation is shared among processes")
 
 
 if __name__ == "__main__":
