@@ -88,7 +88,10 @@ def photograph_own_games(desk: Page, phone: Page, address: str) -> None:
     desk.get_by_role("button", name="Import").first.click()
     desk.wait_for_url("**/findings/strength/")
     press(desk, "Home", "link")
+    wide = desk.viewport_size
+    desk.set_viewport_size({"width": 400, "height": 800})
     photograph(desk, "answer", ".finding")
+    desk.set_viewport_size(wide)  # type: ignore[arg-type]
 
     phone.goto(f"{desk.url}record/")
     phone.locator(".who").first.click()

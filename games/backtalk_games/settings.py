@@ -17,8 +17,8 @@ MAX_ASSIGNMENT_LENGTH = 20_000
 class SettingsError(ValueError):
     """Settings were refused. The message is one paragraph that names the cause."""
 
-    def __init__(self, message: str, keys: Iterable[str] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, *args: object, keys: Iterable[str] = ()) -> None:
+        super().__init__(*args)
         self.keys = list(dict.fromkeys(keys))
         """Of the parameters at fault, which the message names in words."""
 
@@ -63,11 +63,10 @@ def check_parameters(
     try:
         parameters = engine.parameter_model.model_validate(values)
     except ValidationError as error:
-        keys = (str(one["loc"][0]) for one in error.errors()[:3] if one["loc"])
-        message = f"{info.title} cannot use these parameters. {explain_errors(error)}"
-        raise SettingsError(
-            message, (key for key in keys if key in engine.parameter_model.model_fields)
-        ) from None
+        places = (str(one["loc"][0]) for one in error.errors()[:3] if one["loc"])
+        keys = [one for one in places if one in engine.parameter_model.model_fields]
+        cause = explain_errors(error)
+        raise SettingsError(f"{info.title} cannot use these parameters. {cause}", keys=keys) from None
     if parameters.players < info.min_players and not simulation:
         raise SettingsError(f"Outside a simulation, {info.title} needs at least {info.min_players} players.")
     return parameters

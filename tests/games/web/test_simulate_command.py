@@ -25,7 +25,7 @@ def test_the_summary_in_words(command):
     [
         (["snek", "--games", 1], "Did you mean sneak?"),
         (["sneak", "--games", 0], "from 1 to 1,000,000"),
-        (["sneak", "--games", 1, "--set", "players=9"], "Players: it must be 4 or less"),
+        (["sneak", "--games", 1, "--set", "players=9"], "Players: it must be 4 or less. (--set players)"),
     ],
 )
 def test_a_refusal_is_one_paragraph(command, arguments, cause):
