@@ -251,12 +251,10 @@ class _Panels:
                 basis += " The options that someone left out share their last places."
         else:
             told, table = _typical(item, counts), rows_of(counts, "value", "n")
-            if upright := item.type.chart is Chart.HISTOGRAM:
+            if item.type.chart is Chart.HISTOGRAM:
                 chart = charts.histogram(values, sizes, item.type.axis, "People")
             else:
                 chart = charts.bars(values, sizes, "People")
-            if max(sizes) <= 6:
-                chart["layout"]["yaxis" if upright else "xaxis"]["dtick"] = 1
         return Panel("item", self.name(item), told, basis + _renaming(item), chart=chart, rows=table)
 
     def texts(self) -> Iterator[Panel]:
