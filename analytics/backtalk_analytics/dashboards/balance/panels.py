@@ -79,8 +79,8 @@ def _by_players(figures: Balance) -> list[Panel]:
     labels = [counted(count.players or 0, "player") for count in counts]
     panel = Panel(
         "by-players",
-        "How many share in a win?",
-        f"Some wins are shared. A player won {fewest.rate:.0%} of the time with {labels[0]}, "
+        "How often does a player win?",
+        f"The number of winners varies. A player won {fewest.rate:.0%} of the time with {labels[0]}, "
         f"and {most.rate:.0%} with {labels[-1]}.",
         f"From {counted(sum(count.seats.n for count in counts), 'seat')}. {SOME_INTERVALS}",
         "The share of seats that won, which falls with their number wherever there is one winner. To see sides "

@@ -206,7 +206,7 @@ def channels(found: list[Channel]) -> Panel:
         "channels",
         "How do seats learn it?",
         f"Most often it was logged as {quoted(found[0].channel)}: {found[0].learned:,} of {counted(total, 'time')}.",
-        f"From {counted(total, 'entry', 'entries')} that say how.",
+        f"From {counted(total, 'entry', 'entries')} where that was logged.",
         chart=charts.bars([one.channel for one in found], [one.learned for one in found], "Seats"),
         rows=rows_of(found, "channel", "learned"),
     )

@@ -58,7 +58,7 @@ def crypto_growth(found: own.Crypto) -> Panel:
         "Does one player's crypto run away?",
         f"A player earned {found.total.mean:.1f} crypto in a game on average. "
         f"The richest ended {found.gap.mean:.1f} ahead of the poorest.",
-        f"The gap: {basis(found.gap, 'session', '.1f').replace('From', 'from', 1)}",
+        f"The gap is {found.gap.mean:.1f}. {basis(found.gap, 'session', '.1f')}",
         "Earned crypto is what a player started with or drew, spent or not. Richest and poorest are by the end of "
         "each game, so luck alone parts their lines. A player with no more turns keeps their last figure.",
         rivals(series, {"title": "Round"}, {"title": "Crypto earned", "rangemode": "tozero"}),
@@ -97,7 +97,7 @@ def skill(edge: Edge, version: str) -> Panel:
     return Panel(
         "skill",
         "Does good play beat luck?",
-        f"Against the random bot, the planner {_won(wins)} It won by {margin:.1f} on average.",
+        f"Against the random bot, the planner {_won(wins)} Its average lead in reward was {margin:.1f}.",
         f"From {counted(edge.won.n, 'simulated game')} of {quoted(version)} for two, "
         f"from {counted(edge.won.clusters, 'deal')}; {interval(edge.won.ci)}.",
         f"Each deal is played twice, with the seats swapped. {SPLIT} These games are no sessions of the study.",
@@ -194,7 +194,7 @@ def virus_fates(found: own.Play) -> Panel:
         + "The rest were lost with a hacker, or still live at the end. " * _any_left(whole)
         + f"On the way, {whole.passed.mean:.0%} were passed to a rival and "
         f"{whole.dropped.mean:.0%} were dropped on a base.",
-        f"Paid off: {basis(whole.fates['paid'].share, 'card').replace('From', 'from', 1)}",
+        f"Paid off: {share['paid']}. {basis(whole.fates['paid'].share, 'card')}",
         "Many shredded or dropped viruses mean that the shredder or the bases are easy to reach.",
         charts.figure(
             traces,

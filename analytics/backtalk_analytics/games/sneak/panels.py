@@ -174,16 +174,17 @@ def one_board(session: str, game: own.Board) -> Panel:
     total = sum(one.dialogs for one in game.squares)
     indoors = sum(one.dialogs for one in game.squares if one.square in game.indoors)
     first, second, third = game.acts
-    learned = "; ".join(
-        f"Player {one.player} " + ("never" if one.learned_holder is None else f"in turn {one.learned_holder}")
+    learned = "".join(
+        f" Player {one.player} never found the holder."
+        if one.learned_holder is None
+        else f" Player {one.player} found the holder in turn {one.learned_holder}."
         for one in game.leads
     )
     return Panel(
         "board",
         "And on one board?",
         f"In session {quoted(session)}, {indoors:,} of {counted(total, 'dialog')} took place indoors. The search took "
-        f"{counted(first, 'turn')}, the chase {second} and the endgame {third}."
-        + (f" The holder was found by {learned}." if learned else ""),
+        f"{counted(first, 'turn')}, the chase {second} and the endgame {third}." + learned,
         f"From {counted(sum(game.acts), 'turn')} of one session.",
         "Choose another session under Filters.",
         own_charts.board_map(game),
